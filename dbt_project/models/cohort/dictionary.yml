@@ -1,0 +1,27 @@
+models:
+  - name: dictionary
+    description: One row per variable of cohort.participants.
+    columns:
+      - name: variable
+        data_type: varchar
+        description: The variable's name.
+      - name: label
+        data_type: varchar
+        description: A readable name.
+      - name: unit
+        data_type: varchar
+        description: The unit of measurement.
+      - name: kind
+        data_type: varchar
+        description: >-
+          binary, ordinal or continuous; input for a question that only feeds a derived
+          variable.
+      - name: is_predictor
+        data_type: boolean
+        description: Whether the study offers it to the models.
+      - name: is_outcome
+        data_type: boolean
+        description: Whether it is a component of the outcome.
+      - name: sort_order
+        data_type: integer
+        description: Position in listings.

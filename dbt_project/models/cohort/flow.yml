@@ -1,0 +1,17 @@
+models:
+  - name: flow
+    description: One row per step of the paper's Figure 1.
+    columns:
+      - name: step_number
+        data_type: integer
+        description: The order of the steps.
+      - name: step
+        data_type: varchar
+        description: in_files, pooled, duplicated, in_scope, eligible, train, test or removed.
+      - name: people
+        data_type: bigint
+        description: People, each counted once.
+      - name: rows
+        data_type: bigint
+        quote: true
+        description: Rows; copies, from duplication on.

@@ -1,0 +1,3 @@
+models:
+  - name: int_codes
+    description: One row per variable, year and code.

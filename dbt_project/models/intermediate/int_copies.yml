@@ -1,0 +1,3 @@
+models:
+  - name: int_copies
+    description: One row per weighted person of a pooled year.

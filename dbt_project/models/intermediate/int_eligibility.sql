@@ -1,0 +1,52 @@
+-- Keeps every person, and flags the first reason to exclude them.
+with facts as (
+    select
+        answers.record_id,
+        max(answers.value) filter (where answers.variable = 'age') as age,
+        max(answers.value) filter (where answers.variable = 'is_female') as is_female
+    from {{ ref('int_values') }} as answers
+    where answers.variable in ('age', 'is_female')
+    group by answers.record_id
+),
+
+outcomes as (
+    select
+        answers.record_id,
+        {{ any_of('answers.value') }} as outcome
+    from {{ ref('int_values') }} as answers
+    inner join {{ ref('stg_variables') }} as variables on answers.variable = variables.variable
+    where variables.is_outcome
+    group by answers.record_id
+),
+
+scoped as (
+    select
+        people.record_id,
+        years.has_outcome,
+        case when years.has_outcome then outcomes.outcome end as outcome,
+        case
+            when people.weight is null then 'no_weight'
+            when facts.age is null and coalesce(study.min_age, study.max_age) is not null
+                then 'unknown_age'
+            when facts.age < study.min_age then 'under_age'
+            when facts.age > study.max_age then 'over_age'
+            when study.is_female is not null and facts.is_female is distinct from study.is_female
+                then 'other_sex'
+        end as out_of_scope_reason
+    from {{ ref('stg_people') }} as people
+    cross join {{ source('raw', 'study') }} as study
+    inner join {{ ref('int_years') }} as years on people.survey_year = years.survey_year
+    left join facts on people.record_id = facts.record_id
+    left join outcomes on people.record_id = outcomes.record_id
+)
+
+select
+    record_id,
+    outcome,
+    out_of_scope_reason is null as is_in_scope,
+    case
+        when not has_outcome then 'year_without_outcome'
+        when out_of_scope_reason is not null then out_of_scope_reason
+        when outcome is null then 'unknown_outcome'
+    end as exclusion_reason
+from scoped

@@ -1,0 +1,3 @@
+models:
+  - name: int_medicines
+    description: One row per person and medicine.

@@ -1,0 +1,3 @@
+models:
+  - name: int_problems
+    description: One row per fault that stops the build. Empty when the files are sound.

@@ -1,0 +1,3 @@
+models:
+  - name: int_wide
+    description: One row per person, with a column for each variable.

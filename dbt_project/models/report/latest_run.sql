@@ -1,0 +1,12 @@
+select
+    run_id,
+    finished_at,
+    is_synthetic,
+    protocol,
+    caveat,
+    main_variant,
+    recommended_model,
+    recommended_variant,
+    previous_run_id
+from {{ source('results', 'runs') }}
+qualify run_number = max(run_number) over ()

@@ -1,0 +1,619 @@
+sources:
+  - name: results
+    description: What each run found. These tables only grow.
+    tables:
+      - name: runs
+        description: One row per complete run.
+        columns:
+          - &run_id
+            name: run_id
+            data_type: varchar
+            description: The run, as in results.runs.
+          - name: run_number
+            data_type: integer
+            description: 1 for the warehouse's first run, and so on.
+          - name: study
+            data_type: varchar
+            description: The study's name.
+          - &started_at
+            name: started_at
+            data_type: timestamp
+            description: When the run began, in UTC.
+          - name: finished_at
+            data_type: timestamp
+            description: When the run ended, in UTC.
+          - &is_synthetic
+            name: is_synthetic
+            data_type: boolean
+            description: >-
+              Whether any input file is synthetic. If so, no figure describes real people.
+          - name: protocol
+            data_type: varchar
+            description: >-
+              "default", or "paper" if a setting that inflates results is on.
+          - name: caveat
+            data_type: varchar
+            description: What the settings inflate, if anything.
+          - name: outcome
+            data_type: varchar
+            description: The outcome's name.
+          - name: outcome_label
+            data_type: varchar
+            description: The outcome in words.
+          - name: years
+            data_type: varchar
+            description: The pooled years. Null for a prepared table.
+          - &people
+            name: people
+            data_type: bigint
+            description: People, each counted once.
+          - &eligible
+            name: eligible
+            data_type: bigint
+            description: People in the analysis.
+          - &cases
+            name: cases
+            data_type: bigint
+            description: Eligible people with the outcome.
+          - name: main_variant
+            data_type: varchar
+            description: The variant that headline tables use.
+          - name: recommended_model
+            data_type: varchar
+            description: The model with the highest cross-validated AUC.
+          - name: recommended_variant
+            data_type: varchar
+            description: That model's variant.
+          - name: previous_run_id
+            data_type: varchar
+            description: The last earlier run of the same outcome on the same kind of data.
+          - name: notes
+            data_type: varchar
+            description: JSON list of what was left out, changed or worth knowing.
+          - name: settings
+            data_type: varchar
+            description: JSON of the study, with every default filled in.
+          - name: file_hashes
+            data_type: varchar
+            description: JSON of each year's content hash.
+          - name: versions
+            data_type: varchar
+            description: JSON of the versions of the code and libraries.
+          - name: stage_seconds
+            data_type: varchar
+            description: JSON of each stage's wall time. A stage served from the cache is absent.
+
+      - name: failures
+        description: >-
+          One row per run that failed, was cancelled or was killed. Added by the next complete
+          run.
+        columns:
+          - name: run_id
+            data_type: varchar
+            description: The attempt's identifier.
+          - *started_at
+          - name: stage
+            data_type: varchar
+            description: The stage that it had reached.
+          - name: cause
+            data_type: varchar
+            description: Why it stopped.
+
+      - name: years
+        description: One row per survey year of a run.
+        columns:
+          - *run_id
+          - &survey_year
+            name: survey_year
+            data_type: integer
+            description: The survey year. Null, or 0 in raw tables, for a prepared table.
+          - name: file_name
+            data_type: varchar
+            description: The file that the year came from.
+          - name: digest
+            data_type: varchar
+            description: A hash of the year's rows, whatever their format.
+          - *is_synthetic
+          - name: has_outcome
+            data_type: boolean
+            description: Whether the year has every column of the outcome.
+          - name: pooling_factor
+            data_type: double
+            description: What the year's weights are multiplied by.
+          - *people
+          - name: in_scope
+            data_type: bigint
+            description: People with a weight, of the study's ages and sex.
+          - *eligible
+          - *cases
+          - name: status
+            data_type: varchar
+            description: new, reissued or unchanged, against the previous run.
+
+      - name: flow
+        description: One row per step from the files to the split of a run.
+        columns:
+          - *run_id
+          - name: step_number
+            data_type: integer
+            description: The order of the steps.
+          - name: step
+            data_type: varchar
+            description: >-
+              in_files, pooled, duplicated, in_scope, eligible, train, test or removed.
+          - *people
+          - name: rows
+            data_type: bigint
+            quote: true
+            description: Rows; copies, from duplication on.
+
+      - name: missingness
+        description: One row per variable, year and reason for having no value in a run.
+        columns:
+          - *run_id
+          - &variable
+            name: variable
+            data_type: varchar
+            description: The variable's name.
+          - *survey_year
+          - name: reason
+            data_type: varchar
+            description: >-
+              blank, no_answer, not_asked, implausible, incomplete_answers, absent_column or
+              not_collected.
+          - *people
+          - name: people_in_scope
+            data_type: bigint
+            description: Those with a weight, of the study's ages and sex.
+          - name: share_in_scope
+            data_type: double
+            description: Their share of the year's people in scope.
+
+      - name: variables
+        description: One row per variable of a run.
+        columns:
+          - *run_id
+          - *variable
+          - name: label
+            data_type: varchar
+            description: A readable name.
+          - name: unit
+            data_type: varchar
+            description: The unit of measurement.
+          - name: kind
+            data_type: varchar
+            description: >-
+              binary, ordinal or continuous; input for a question that only feeds a derived
+              variable.
+          - name: is_predictor
+            data_type: boolean
+            description: Whether the study offers it to the models.
+          - name: is_outcome
+            data_type: boolean
+            description: Whether it is a component of the outcome.
+          - &sort_order
+            name: sort_order
+            data_type: integer
+            description: Position in listings.
+
+      - name: levels
+        description: One row per level of an ordinal variable of a run.
+        columns:
+          - *run_id
+          - *variable
+          - name: value
+            data_type: double
+            description: The value after recoding.
+          - name: label
+            data_type: varchar
+            description: What the value means.
+
+      - name: profiles
+        description: One row per variable and year of a run.
+        columns:
+          - *run_id
+          - *variable
+          - *survey_year
+          - name: answered
+            data_type: bigint
+            description: People in scope who have a value.
+          - name: missing_share
+            data_type: double
+            description: Share of people in scope who have none.
+          - name: mean
+            data_type: double
+            description: Weighted mean.
+          - name: std_dev
+            data_type: double
+            description: Weighted standard deviation.
+
+      - name: selection
+        description: One row per candidate predictor.
+        columns:
+          - *run_id
+          - *variable
+          - name: is_kept
+            data_type: boolean
+            description: Whether it passed selection.
+          - name: dropped_by
+            data_type: varchar
+            description: availability, vif or boruta.
+          - name: detail
+            data_type: varchar
+            description: Why it is unavailable, or why it is kept although Boruta rejected it.
+          - name: vif
+            data_type: double
+            description: Variance inflation factor when dropped, or else among those that passed.
+          - name: trials
+            data_type: integer
+            description: Boruta trials run.
+          - name: hits
+            data_type: integer
+            description: Trials in which it beat every shadow.
+          - name: p_value
+            data_type: double
+            description: One-sided binomial p-value of the hits, against one half.
+          - name: is_borderline
+            data_type: boolean
+            description: >-
+              Whether running every trial has over a 0.1% chance of changing the verdict.
+
+      - name: tuning
+        description: One row per candidate tried.
+        columns:
+          - *run_id
+          - &model
+            name: model
+            data_type: varchar
+            description: mlp, svm, random_forest, lightgbm, ensemble or a baseline's name.
+          - &variant
+            name: variant
+            data_type: varchar
+            description: selected_balanced, selected, balanced or plain.
+          - name: parameters
+            data_type: varchar
+            description: JSON of the hyperparameters.
+          - name: folds
+            data_type: integer
+            description: Folds scored before the candidate was dropped or finished.
+          - &cv_auc
+            name: cv_auc
+            data_type: double
+            description: Mean AUC over the cross-validation folds.
+          - name: is_best
+            data_type: boolean
+            description: Whether it won.
+
+      - name: models
+        description: One row per fitted model and variant.
+        columns:
+          - *run_id
+          - *model
+          - *variant
+          - name: parameters
+            data_type: varchar
+            description: JSON of the chosen hyperparameters.
+          - *cv_auc
+          - name: is_recommended
+            data_type: boolean
+            description: Whether it has the run's highest cross-validated AUC.
+          - &threshold
+            name: threshold
+            data_type: double
+            description: The cut on the model's output.
+          - name: calibration_intercept
+            data_type: double
+            description: The probability is expit(intercept + slope x logit(score)).
+          - name: calibration_slope
+            data_type: double
+            description: See calibration_intercept.
+          - name: base_value
+            data_type: double
+            description: Mean output over the training population. SHAP values add up from here.
+          - name: shap_error
+            data_type: double
+            description: >-
+              Relative error of a person's SHAP values, estimated on held-out pilot people.
+          - *sort_order
+          - name: arrays
+            data_type: blob
+            description: The model as plain arrays, in NumPy's npz format, without pickle.
+
+      - name: predictions
+        description: One row per test person, model and variant.
+        columns:
+          - *run_id
+          - &participant_id
+            name: participant_id
+            data_type: varchar
+            description: The survey year and the file's ID.
+          - *model
+          - *variant
+          - &score
+            name: score
+            data_type: double
+            description: The model's output.
+          - &probability
+            name: probability
+            data_type: double
+            description: The calibrated probability.
+
+      - name: metrics
+        description: One row per model, variant, metric and threshold rule, on the test set.
+        columns:
+          - *run_id
+          - *model
+          - *variant
+          - &metric
+            name: metric
+            data_type: varchar
+            description: The measure, such as auc, g_mean or sensitivity.
+          - &threshold_rule
+            name: threshold_rule
+            data_type: varchar
+            description: g_mean (the frozen threshold), half (0.5 on the model's output) or none.
+          - *threshold
+          - &estimate
+            name: estimate
+            data_type: double
+            description: The point estimate.
+          - &ci_low
+            name: ci_low
+            data_type: double
+            description: Lower limit of the 95% interval.
+          - &ci_high
+            name: ci_high
+            data_type: double
+            description: Upper limit of the 95% interval.
+
+      - name: subgroup_metrics
+        description: One row per subgroup of the test set, model, metric and threshold rule.
+        columns:
+          - *run_id
+          - *model
+          - *variant
+          - &domain
+            name: domain
+            data_type: varchar
+            description: all, year, sex, age_band or income.
+          - name: level
+            data_type: varchar
+            description: The group within the domain.
+          - *people
+          - *cases
+          - *metric
+          - *threshold_rule
+          - *threshold
+          - *estimate
+          - *ci_low
+          - *ci_high
+
+      - name: comparisons
+        description: >-
+          One row per pair of models: the paired difference in test AUC.
+        columns:
+          - *run_id
+          - *model
+          - *variant
+          - name: versus_model
+            data_type: varchar
+            description: The model that is subtracted.
+          - name: versus_variant
+            data_type: varchar
+            description: Its variant.
+          - name: people
+            data_type: bigint
+            description: Test people whom both can score.
+          - *estimate
+          - *ci_low
+          - *ci_high
+
+      - name: curves
+        description: One row per point of a model's ROC, calibration or decision curve.
+        columns:
+          - *run_id
+          - *model
+          - *variant
+          - name: curve
+            data_type: varchar
+            description: roc, calibration, net_benefit or net_benefit_of_all.
+          - name: x
+            data_type: double
+            description: >-
+              False-positive rate, mean probability of the tenth, or threshold probability.
+          - name: estimate
+            data_type: double
+            description: Sensitivity, observed share or net benefit.
+          - *ci_low
+          - *ci_high
+
+      - name: shap_values
+        description: One row per explained person, variable, model and variant.
+        columns:
+          - *run_id
+          - *participant_id
+          - *variable
+          - *model
+          - *variant
+          - name: value
+            data_type: double
+            description: The person's value of the variable. Null if it was imputed.
+          - name: shap_value
+            data_type: double
+            description: The variable's contribution to the person's score.
+
+      - name: importance
+        description: >-
+          One row per variable, model and variant. The model "average" is the mean of the
+          classifiers.
+        columns:
+          - *run_id
+          - *variable
+          - *model
+          - *variant
+          - name: mean_abs_shap
+            data_type: double
+            description: Weighted mean absolute SHAP value, on the scale of the model's output.
+          - *ci_low
+          - *ci_high
+          - name: share
+            data_type: double
+            description: Share of the model's total importance.
+          - name: rank
+            data_type: integer
+            description: 1 is the most important.
+          - name: rank_low
+            data_type: integer
+            description: Best rank in the 95% interval.
+          - name: rank_high
+            data_type: integer
+            description: Worst rank in the 95% interval.
+          - name: direction
+            data_type: double
+            description: Weighted correlation between the variable and its SHAP value.
+
+      - name: dependence
+        description: Mean SHAP value of one variable, by bins of it and levels of a second.
+        columns:
+          - *run_id
+          - *model
+          - *variant
+          - *variable
+          - name: by_variable
+            data_type: varchar
+            description: The second variable.
+          - name: by_level
+            data_type: double
+            description: Its level, or the middle of its bin.
+          - name: value
+            data_type: double
+            description: Weighted mean of the variable in the bin.
+          - *people
+          - name: mean_shap
+            data_type: double
+            description: Weighted mean SHAP value.
+
+      - name: characteristics
+        description: One row per variable, or level of an ordinal one, for cases and non-cases.
+        columns:
+          - *run_id
+          - *variable
+          - name: level
+            data_type: double
+            description: The level of an ordinal variable. Null for other kinds.
+          - name: non_case_people
+            data_type: bigint
+            description: >-
+              Non-cases with a value, or at the level. Rows, under the paper's protocol.
+          - name: non_case_estimate
+            data_type: double
+            description: Weighted mean or share among non-cases.
+          - name: non_case_std_dev
+            data_type: double
+            description: Weighted standard deviation among non-cases.
+          - name: case_people
+            data_type: bigint
+            description: Cases with a value, or at the level. Rows, under the paper's protocol.
+          - name: case_estimate
+            data_type: double
+            description: Weighted mean or share among cases.
+          - name: case_std_dev
+            data_type: double
+            description: Weighted standard deviation among cases.
+          - name: standardised_difference
+            data_type: double
+            description: Difference of the variable's means, in pooled standard deviations.
+          - name: test
+            data_type: varchar
+            description: The test behind the p-value.
+          - name: p_value
+            data_type: double
+            description: Two-sided p-value for the whole variable.
+
+      - name: prevalence
+        description: One row per domain and level, among eligible people.
+        columns:
+          - *run_id
+          - *domain
+          - name: level
+            data_type: varchar
+            description: The group within the domain.
+          - *people
+          - *cases
+          - name: estimate
+            data_type: double
+            description: Crude prevalence.
+          - name: std_error
+            data_type: double
+            description: Its design-based standard error.
+          - *ci_low
+          - *ci_high
+          - name: standardised
+            data_type: double
+            description: Prevalence at the pooled study population's age distribution.
+          - name: standardised_std_error
+            data_type: double
+            description: Its standard error.
+          - name: standardised_low
+            data_type: double
+            description: Lower limit of its 95% interval.
+          - name: standardised_high
+            data_type: double
+            description: Upper limit of its 95% interval.
+
+      - name: odds_ratios
+        description: >-
+          One row per variable of a survey-weighted logistic regression on all eligible people.
+        columns:
+          - *run_id
+          - *variable
+          - name: per_units
+            data_type: double
+            description: >-
+              The step that the odds ratio is for: one standard deviation of a measurement, else
+              1.
+          - name: odds_ratio
+            data_type: double
+            description: Odds ratio, adjusted for all other variables that passed VIF.
+          - *ci_low
+          - *ci_high
+          - name: std_error
+            data_type: double
+            description: Standard error of the log odds ratio.
+          - name: p_value
+            data_type: double
+            description: Two-sided Wald p-value.
+
+      - name: newcomers
+        description: >-
+          One row per person of a new year, or of a year without the outcome, scored by a frozen
+          model.
+        columns:
+          - *run_id
+          - *participant_id
+          - *survey_year
+          - &model_run_id
+            name: model_run_id
+            data_type: varchar
+            description: The run whose frozen model gave the score.
+          - *model
+          - *variant
+          - *score
+          - *probability
+
+      - name: temporal_validation
+        description: One row per new year and metric of the previous run's recommended model.
+        columns:
+          - *run_id
+          - *survey_year
+          - *model_run_id
+          - *model
+          - *variant
+          - *people
+          - *cases
+          - *metric
+          - *threshold_rule
+          - *threshold
+          - *estimate
+          - *ci_low
+          - *ci_high
