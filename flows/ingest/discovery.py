@@ -1,0 +1,86 @@
+"""Finding KDCA's main files in a folder, loose or zipped."""
+
+import re
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from flows import limits
+from flows.ingest.formats import SUFFIXES, CutShortError
+from ml.errors import InputError
+
+# hn20_all, HN24_ALL(SAS), hn20_all (1), and for stacked years hn1618_all or hn16-18_all.
+MAIN_FILE = re.compile(r"hn([\d_-]+)_all", re.IGNORECASE)
+
+
+def is_main_file(path: Path) -> bool:
+    return bool(MAIN_FILE.match(path.name)) and path.suffix.lower() in SUFFIXES
+
+
+def is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip"
+
+
+def year_in_name(name: str) -> int | None:
+    found = MAIN_FILE.match(name)
+    return 2000 + int(found[1]) if found and re.fullmatch(r"\d\d", found[1]) else None
+
+
+def holds_main_file(path: Path) -> bool:
+    if MAIN_FILE.match(path.name):
+        return True
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return any(is_main_file(Path(name)) for name in archive.namelist())
+    except zipfile.BadZipFile:
+        return False  # neither its name nor its content says that it is ours
+
+
+def find_files(data: Path) -> list[Path]:
+    """The main files and their zips, in and below a folder. A single file may have any name."""
+    if data.is_file():
+        return [data]
+    if not data.is_dir():
+        raise InputError(f"There is no folder {data}.")
+    visible = [
+        path
+        for path in sorted(data.rglob("*"))
+        if path.is_file() and not any(part[0] == "." for part in path.relative_to(data).parts)
+    ]
+    found = [p for p in visible if is_main_file(p) or (is_zip(p) and holds_main_file(p))]
+    if not found:
+        raise InputError(
+            f"{data} has no KNHANES files. They are named like hn20_all.sas7bdat, HN20_ALL.sav, "
+            "hn20_all.csv or HN20_ALL(SAS).zip. For a file with another name, give its path."
+        )
+    return found
+
+
+def unpacked(path: Path, scratch: Path) -> Iterator[Path]:
+    """The file itself, or each main file of a zip, which is deleted again after its turn."""
+    if not is_zip(path):
+        yield path
+        return
+    limits.require(path.stat().st_size, limits.FILE_BYTES, path.name, "bytes")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = [m for m in archive.infolist() if is_main_file(Path(m.filename))]
+            if not members:
+                raise InputError(f"{path.name} holds no file named like hn20_all.sas7bdat.")
+            for member in members:
+                limits.require(
+                    member.file_size, limits.FILE_BYTES, path.name, "bytes when unpacked"
+                )
+                # Only the last part of the name is used, so it cannot lead anywhere else.
+                target = scratch / Path(member.filename).name
+                scratch.mkdir(parents=True, exist_ok=True)
+                with archive.open(member) as source, target.open("wb") as file:
+                    shutil.copyfileobj(source, file)
+                yield target
+                target.unlink()
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise CutShortError(path.name, error) from error
+    except (RuntimeError, NotImplementedError) as error:
+        raise InputError(f"{path.name} cannot be unpacked ({error}). Unzip it first.") from error

@@ -1,0 +1,86 @@
+"""Splitting a KNHANES file into survey years, and checking each year's design."""
+
+import hashlib
+from collections.abc import Iterator
+
+import polars as pl
+
+from flows.ingest.cells import as_text, numbers
+from flows.ingest.discovery import year_in_name
+from flows.ingest.formats import Table
+from ml.errors import InputError
+
+SYNTHETIC_MARK = "knhanes_synthetic"
+
+
+def design_columns(columns: list[str], year: int) -> dict[str, str]:
+    # Older releases of the first three years may name the weight differently.
+    is_old = year <= 2009 and "wt_itvex" not in columns and "wt_ex" in columns
+    weight = "wt_ex" if is_old else "wt_itvex"
+    return {"source_id": "id", "stratum": "kstrata", "psu": "psu", "weight": weight}
+
+
+def design_of(rows: pl.DataFrame, columns: dict[str, str], name: str) -> pl.DataFrame:
+    """The checked design, under the warehouse's names."""
+    for column in columns.values():
+        if column not in rows.columns:
+            raise InputError(f"{name} has no column {column}, which the survey design needs.")
+    design = pl.DataFrame(
+        [as_text(rows[columns[key]]).alias(key) for key in ("source_id", "stratum", "psu")]
+    ).with_columns(weight=numbers(rows[columns["weight"]], name))
+    ids, weighted = design["source_id"], design.filter(pl.col("weight") > 0)
+    if ids.has_nulls():
+        raise InputError(f"{name}: {ids.null_count():,} rows have no ID.")
+    if len(repeated := ids.filter(ids.is_duplicated())):
+        raise InputError(f"{name}: {len(repeated):,} rows have a repeated ID, such as {repeated[0]}.")
+    if negative := (design["weight"] < 0).sum():
+        raise InputError(f"{name}, column {columns['weight']}: {negative:,} weights are negative.")
+    if weighted.is_empty():
+        raise InputError(f"{name}, column {columns['weight']}: nobody has a weight.")
+    for key in ("stratum", "psu"):
+        if blank := weighted[key].null_count():
+            raise InputError(f"{name}: {blank:,} people have a weight but no {columns[key]}.")
+    return design
+
+
+def survey_years(table: Table) -> pl.Series:
+    named = year_in_name(table.name)
+    column = table.find("year")
+    if column is None or table.rows[column].count() == 0:
+        if named is None:
+            raise InputError(f"{table.name} has no column `year`, and its name gives no year.")
+        return pl.repeat(named, table.rows.height, dtype=pl.Int32, eager=True)
+    years = numbers(table.rows[column], table.name)
+    if years.has_nulls() or not (years.is_between(2007, 2099) & (years % 1 == 0)).all():
+        raise InputError(f"{table.name}, column {column}: every row needs a year from 2007 on.")
+    if named is not None and not (years == named).any():
+        raise InputError(f"{table.name} is named for {named}, but its rows are of {years[0]:.0f}.")
+    return years.cast(pl.Int32)
+
+
+def split_years(table: Table) -> Iterator[tuple[int, pl.DataFrame]]:
+    """Each year's rows in the order of their IDs, under lower-case names."""
+    years = survey_years(table)
+    lower = [column.lower() for column in table.rows.columns]
+    if len(set(lower)) < len(lower):
+        repeated = next(column for column in lower if lower.count(column) > 1)
+        raise InputError(f"{table.name} has more than one column called {repeated!r}.")
+    rows = table.rows.rename(dict(zip(table.rows.columns, lower, strict=True)))
+    for year in years.unique().sort():
+        of_year = rows.filter(years == year)
+        design = design_of(of_year, design_columns(lower, year), table.name)
+        yield year, of_year[design["source_id"].arg_sort()]
+
+
+def digest_of(rows: pl.DataFrame) -> str:
+    """A hash of the content, alike for the same rows in any format and order of columns."""
+    digest = hashlib.sha256()
+    for name in sorted(rows.columns):
+        column = rows[name]
+        if column.count():
+            digest.update(name.encode() + b"\0")
+            if column.dtype == pl.String:
+                digest.update(column.fill_null("").str.join("\0").item().encode())
+            else:
+                digest.update(column.fill_null(float("nan")).to_numpy().tobytes())
+    return digest.hexdigest()[:24]

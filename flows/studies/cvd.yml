@@ -1,0 +1,37 @@
+# The default study: the paper's outcome and 34 predictors, with the leaking steps mended.
+outcome: cvd
+predictors:
+  - age
+  - is_female
+  - is_ever_married
+  - is_high_school_graduate
+  - monthly_income
+  - cigarettes_per_day
+  - drinking_frequency
+  - drinks_per_occasion
+  - strength_training
+  - stress
+  - weight_change
+  - has_irregular_pulse
+  - body_weight
+  - height
+  - waist
+  - bmi
+  - hbsag
+  - has_hepatitis_b
+  - ast
+  - alt
+  - hemoglobin
+  - hematocrit
+  - white_cells
+  - red_cells
+  - has_urine_nitrite
+  - urine_protein
+  - urine_glucose
+  - urine_ketone
+  - urine_bilirubin
+  - has_diabetes
+  - has_high_cholesterol
+  - has_high_triglycerides
+  - has_anemia
+  - has_hypertension

@@ -1,0 +1,1 @@
+"""What a study is, how its file is read, and which variables it needs."""

@@ -1,0 +1,33 @@
+"""Text as it comes from users' files and goes into their terminals and spreadsheets."""
+
+import difflib
+from collections.abc import Iterable
+from itertools import groupby
+
+ENCODINGS = ("utf-8", "utf-8-sig", "cp949", "utf-16", "utf-16-le", "utf-16-be")
+
+
+def decode(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(data, include_encodings=ENCODINGS, no_match_encoding="utf-8")
+    return data.decode(found["encoding"] or "utf-8", errors="replace")
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    by_lower = {name.lower(): name for name in known}
+    close = difflib.get_close_matches(word.lower(), by_lower, n=1)
+    return f" Did you mean {by_lower[close[0]]!r}?" if close else ""
+
+
+def year_ranges(years: Iterable[int]) -> str:
+    """2007, 2008, 2009, 2012 becomes "2007-2009, 2012"."""
+    runs = groupby(enumerate(sorted(years)), key=lambda pair: pair[1] - pair[0])
+    spans = [[year for _, year in run] for _, run in runs]
+    return ", ".join(f"{s[0]}-{s[-1]}" if len(s) > 1 else str(s[0]) for s in spans)
+
+
+def inert(cell: object) -> object:
+    """A CSV cell that a spreadsheet will show as text and not run as a formula."""
+    is_formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{cell}" if is_formula else cell

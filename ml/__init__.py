@@ -1,0 +1,1 @@
+"""Whatever is learned from data. Frames in, frames out; no I/O and no orchestration."""
