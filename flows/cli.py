@@ -1,0 +1,99 @@
+"""The command line. It imports almost nothing, so that `--help` and `sql` start at once."""
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from ml.errors import InputError
+
+
+def parser() -> argparse.ArgumentParser:
+    root = argparse.ArgumentParser(
+        prog="knhanes",
+        description="Find cardiocerebrovascular disease in KNHANES and rank its risk factors.",
+    )
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, has_study: bool = True) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary)
+        if has_study:
+            sub.add_argument("--workspace", default="workspace", metavar="DIR", help="default: ./workspace")
+            sub.add_argument("--study", default="cvd", metavar="NAME|FILE", help="cvd (default), paper, extended or a file")
+            sub.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting; repeatable")
+        return sub
+
+    data_help = "the folder of yearly files, or one file"
+    demo = command("demo", "Run the whole study on synthetic files.")
+    demo.add_argument("--scale", type=float, default=1, help="size against the real survey (default: 1)")
+
+    run = command("run", "Run the whole study.")
+    source = run.add_mutually_exclusive_group(required=True)
+    source.add_argument("--data", metavar="DIR", help=data_help)
+    source.add_argument("--table", metavar="FILE", help="a finished table, one row per person")
+    for role in ("outcome", "weight", "stratum", "psu"):
+        run.add_argument(f"--{role}", metavar="COLUMN", help=f"the table's {role} column")
+
+    command("build", "Build the cohort tables only.").add_argument("--data", required=True, metavar="DIR", help=data_help)
+
+    sql = command("sql", "Query the warehouse, read-only.")
+    sql.add_argument("query")
+    sql.add_argument("--format", choices=["table", "csv", "json"], default="table")
+
+    score = command("score", "Give probabilities and reasons for new people.")
+    score.add_argument("file", help="people in raw KNHANES coding or under plain names")
+    score.add_argument("--out", required=True, metavar="FILE", help=".csv, .xlsx or .parquet")
+    score.add_argument("--model", help="default: the recommended one")
+    score.add_argument("--variant", help="default: the model's best by cross-validation")
+    score.add_argument("--run", metavar="RUN_ID", help="default: the newest")
+    score.add_argument("--year", type=int, help="whose codes the file uses, if it does not say")
+    score.add_argument("--contributions", type=int, default=3, metavar="N", help="reasons per person (default: 3; 0 is fastest)")
+
+    command("report", "Rebuild the report and the manuscript pack from the tables.")
+    command("status", "List complete, failed and running runs.")
+
+    serve = command("serve", "Serve the deployments study/run and refresh/scheduled.")
+    serve.add_argument("--data", required=True, metavar="DIR", help=data_help)
+    serve.add_argument("--port", type=int, default=4200)
+    serve.add_argument("--cron", default="0 3 * * *", metavar="EXPR", help="when to refresh (default: 03:00 daily)")
+
+    column = command("column", "Show a raw column's label, years and values.")
+    column.add_argument("name", help="a column, or part of a name or label to search for")
+    column.add_argument("--data", metavar="DIR", help="read these files first")
+
+    synth = command("synth", "Write synthetic yearly files.", has_study=False)
+    synth.add_argument("--out", required=True, metavar="DIR")
+    synth.add_argument("--years", default="2007-2018")
+    synth.add_argument("--scale", type=float, default=1)
+    synth.add_argument("--format", choices=["sas", "sav", "csv"], default="sas")
+    synth.add_argument("--seed", type=int, default=1)
+    return root
+
+
+def is_for_users(error: Exception) -> bool:
+    """Faults of the input or the machine. Anything else is a bug, and keeps its traceback."""
+    is_disk_fault = type(error).__module__.endswith("duckdb") and any(
+        sign in str(error) for sign in ("IO Error", "No space left", "Could not write")
+    )
+    return isinstance(error, InputError | OSError) or is_disk_fault
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    module = "sql" if arguments.command == "sql" else "others"
+    try:
+        getattr(importlib.import_module(f"flows.commands.{module}"), arguments.command)(arguments)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except KeyboardInterrupt:
+        print("Stopped. The same command resumes from the finished stages.", file=sys.stderr)
+        return 128 + signal.SIGINT
+    except Exception as error:
+        if not is_for_users(error):
+            raise
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    return 0

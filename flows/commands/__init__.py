@@ -1,0 +1,1 @@
+"""What each command does. Heavy libraries are imported by the command that needs them."""

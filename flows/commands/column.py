@@ -1,0 +1,57 @@
+"""`knhanes column`: what a raw column holds, to help write a study file."""
+
+import json
+from itertools import groupby
+
+import polars as pl
+
+from flows.ingest.store import parquet_path, read_columns
+from flows.text import suggestion, year_ranges
+from flows.workspace import Workspace
+from ml.errors import InputError
+
+LISTED_VALUES = 15
+LISTED_MATCHES = 40
+
+
+def catalogue(workspace: Workspace) -> dict[int, dict[str, str]]:
+    """Each year's columns, with their labels where the file had any."""
+    found = {}
+    for year in sorted(int(path.stem) for path in workspace.parquet.glob("[0-9]*.parquet")):
+        with parquet_path(workspace, year).open("rb") as file:
+            labels = json.loads(pl.read_parquet_metadata(file)["labels"])
+            found[year] = {name: labels.get(name, "") for name in pl.read_parquet_schema(file)}
+    if not found:
+        raise InputError(f"No files have been read into {workspace.root}. Add --data DIR.")
+    return found
+
+
+def values_of(column: pl.Series) -> str:
+    counts = column.drop_nulls().alias("value").value_counts().sort("value")
+    blank = f"blank ({column.null_count():,})"
+    if column.dtype == pl.String and len(counts) > LISTED_VALUES:
+        return f"text, {len(counts):,} different values, {blank}"
+    listed = [f"{v:g} ({n:,})" if isinstance(v, float) else f"{v!r} ({n:,})" for v, n in counts.iter_rows()]
+    if len(listed) > LISTED_VALUES:
+        # Missing codes hide at the top of a measurement's range.
+        listed = [*listed[:2], f"... median {column.median():g} ...", *listed[-4:]]  # type: ignore[str-bytes-safe]
+    return ", ".join([*listed, blank])
+
+
+def describe(workspace: Workspace, name: str) -> str:
+    years, wanted = catalogue(workspace), name.lower()
+    labels = {column: label for columns in years.values() for column, label in columns.items()}
+    if wanted not in labels:
+        matches = [f"{c}  {label}".rstrip() for c, label in labels.items() if wanted in f"{c} {label}".lower()]
+        if not matches:
+            raise InputError(f"No column's name or label contains {name!r}." + suggestion(name, labels))
+        more = [f"... and {len(matches) - LISTED_MATCHES} more"] * (len(matches) > LISTED_MATCHES)
+        return "\n".join(matches[:LISTED_MATCHES] + more)
+    present = [year for year, columns in years.items() if wanted in columns]
+    lines = [f"{name}: in {year_ranges(present)}"]
+    if absent := set(years) - set(present):
+        lines[0] += f"; not in {year_ranges(absent)}"
+    for label, same in groupby(present, key=lambda year: years[year][wanted]):
+        lines += [f"Label: {label}"] if label else []
+        lines += [f"  {y}: {values_of(read_columns(workspace, y, {wanted}).to_series())}" for y in same]
+    return "\n".join(lines)

@@ -1,0 +1,153 @@
+"""Every command but `sql`."""
+
+import logging
+import os
+import signal
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from flows.study.loading import BUNDLED, load_study, parse_overrides, parse_study
+from flows.study.settings import Study, parse_years
+from flows.workspace import Workspace, read_json, write_json
+from ml.errors import InputError
+
+TABLE_COLUMNS = ("outcome", "weight", "stratum", "psu")
+
+
+def show_progress() -> None:
+    log = logging.getLogger("knhanes")
+    log.handlers, log.propagate = [logging.StreamHandler(sys.stderr)], False
+    log.setLevel(logging.INFO)
+
+
+def absolute(path: str) -> Path:
+    return Path(path).expanduser().resolve()
+
+
+def study_of(arguments: Namespace) -> Study:
+    read = parse_study if getattr(arguments, "table", None) else load_study
+    return read(arguments.study, parse_overrides(arguments.set))
+
+
+def flow_parameters(arguments: Namespace, data: str) -> dict[str, object]:
+    return {
+        "data": str(absolute(data)),
+        "workspace": str(Workspace.at(arguments.workspace).root),
+        "study": arguments.study if arguments.study in BUNDLED else str(absolute(arguments.study)),
+        "overrides": arguments.set,
+    }
+
+
+def run(arguments: Namespace) -> None:
+    from flows.ingest.discovery import find_files
+    from flows.service.server import prefect_api
+
+    # What can be refused at once is, before Prefect is started.
+    table = {role: name for role in TABLE_COLUMNS if (name := getattr(arguments, role, None))}
+    if arguments.table and "outcome" not in table:
+        raise InputError("--table needs --outcome, the name of its yes/no column.")
+    if table and not arguments.table:
+        raise InputError("--outcome, --weight, --stratum and --psu go with --table. For yearly files, use --set outcome=NAME.")
+    study_of(arguments)
+    parameters = flow_parameters(arguments, arguments.table or arguments.data)
+    if arguments.data:
+        find_files(absolute(arguments.data))
+    os.environ.setdefault("PREFECT_LOGGING_LEVEL", "CRITICAL")
+    os.environ.setdefault("PREFECT_SERVER_LOGGING_LEVEL", "CRITICAL")
+    os.environ.setdefault("PREFECT_LOGGING_INTERNAL_LEVEL", "CRITICAL")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with prefect_api():
+        from flows.service.prefect_flows import study_flow
+
+        show_progress()
+        print(study_flow(**parameters, table=table or None), flush=True)  # type: ignore[call-overload]
+
+
+def demo(arguments: Namespace) -> None:
+    from flows.synthetic.files import write_years
+    from flows.warehouse.publish import published_state
+
+    workspace, study = Workspace.at(arguments.workspace), study_of(arguments)
+    if published_state(workspace, study.name).get("is_real_survey"):
+        raise InputError(f"{workspace.root} holds a real study. Give the demo another --workspace.")
+    show_progress()
+    wanted = {"years": study.years or list(range(2007, 2019)), "scale": arguments.scale}
+    folder = workspace.root / "synthetic" / study.name
+    if read_json(folder / "made.json") != wanted:
+        workspace.create()
+        for path in [folder / "made.json", *folder.glob("hn*_all.sas7bdat")]:
+            path.unlink(missing_ok=True)
+        write_years(folder, wanted["years"], arguments.scale)
+        write_json(folder / "made.json", wanted)
+    run(Namespace(**vars(arguments), data=str(folder), table=None))
+
+
+def build(arguments: Namespace) -> None:
+    from flows.pipeline.study import build_only
+
+    show_progress()
+    print(build_only(Workspace.at(arguments.workspace), study_of(arguments), absolute(arguments.data)))
+
+
+def serve(arguments: Namespace) -> None:
+    from flows.service.serve import serve as serve_deployments
+
+    if not absolute(arguments.data).exists():
+        raise InputError(f"There is no folder {absolute(arguments.data)}.")
+    parameters, name = flow_parameters(arguments, arguments.data), study_of(arguments).name
+    serve_deployments(Workspace.at(arguments.workspace), name, parameters, arguments.port, arguments.cron)
+
+
+def synth(arguments: Namespace) -> None:
+    from flows.synthetic.files import write_years
+
+    try:
+        years = parse_years(arguments.years)
+    except ValueError as error:
+        raise InputError(f"--years: {error}.") from error
+    show_progress()
+    paths = write_years(absolute(arguments.out), years, arguments.scale, arguments.format, abs(arguments.seed))
+    print(*paths, sep="\n")
+
+
+def report(arguments: Namespace) -> None:
+    from flows.commands.sql import warehouse_of
+    from flows.report import output
+
+    workspace, name = Workspace.at(arguments.workspace), warehouse_of(arguments).stem
+    if not workspace.warehouse(name).exists():
+        raise InputError(f"There is no warehouse {workspace.warehouse(name)}. Start with `knhanes run`.")
+    show_progress()
+    with workspace.locked():
+        output.write(workspace, name)
+    print(output.page(workspace, name))
+
+
+def status(arguments: Namespace) -> None:
+    from flows.commands.sql import warehouse_of
+    from flows.commands.status import history
+
+    print(history(Workspace.at(arguments.workspace), warehouse_of(arguments).stem))
+
+
+def score(arguments: Namespace) -> None:
+    from flows.commands.sql import warehouse_of
+    from flows.scoring.command import score_file
+    from flows.scoring.stored import load_model
+
+    show_progress()
+    stored = load_model(warehouse_of(arguments), arguments.run, arguments.model, arguments.variant)
+    print(score_file(stored, absolute(arguments.file), absolute(arguments.out), arguments.year, arguments.contributions))
+
+
+def column(arguments: Namespace) -> None:
+    from flows.commands.column import describe
+    from flows.ingest.store import ingest
+
+    workspace = Workspace.at(arguments.workspace)
+    if arguments.data:
+        show_progress()
+        with workspace.locked():
+            ingest(workspace, absolute(arguments.data), [])
+    print(describe(workspace, arguments.name))

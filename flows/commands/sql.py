@@ -1,0 +1,62 @@
+"""`knhanes sql`."""
+
+import csv
+import json
+import math
+import sys
+from argparse import Namespace
+from decimal import Decimal
+from pathlib import Path
+
+from flows.text import inert
+from flows.warehouse.database import Connection, DatabaseError, reading
+from flows.workspace import Workspace
+from ml.errors import InputError
+
+SHOWN_ROWS = 200
+
+
+def warehouse_of(arguments: Namespace) -> Path:
+    """A bare name is the warehouse of that name. Only a file or --set needs the study read."""
+    workspace, name = Workspace.at(arguments.workspace), arguments.study
+    if arguments.set or (Path(name).suffix and not workspace.warehouse(name).exists()):
+        from flows.study.loading import parse_overrides, parse_study
+
+        name = parse_study(name, parse_overrides(arguments.set)).name
+    return workspace.warehouse(name)
+
+
+def for_json(cell: object) -> object:
+    if isinstance(cell, float) and not math.isfinite(cell):
+        return None
+    return float(cell) if isinstance(cell, Decimal) else cell
+
+
+def is_synthetic(connection: Connection) -> bool:
+    return connection.execute("select bool_or(is_synthetic) from cohort.years").fetchone() == (True,)
+
+
+def print_result(connection: Connection, query: str, style: str) -> None:
+    result = connection.sql(query)
+    if result is None:
+        return
+    if style == "table":
+        result.show(max_rows=SHOWN_ROWS, max_width=None if sys.stdout.isatty() else 10_000)
+    elif style == "json":
+        rows = [dict(zip(result.columns, map(for_json, row), strict=True)) for row in result.fetchall()]
+        print(json.dumps(rows, default=str, ensure_ascii=False))
+    else:
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(map(inert, result.columns))
+        while batch := result.fetchmany(10_000):
+            writer.writerows(map(inert, row) for row in batch)
+
+
+def sql(arguments: Namespace) -> None:
+    try:
+        with reading(warehouse_of(arguments)) as connection:
+            if is_synthetic(connection):
+                print("Synthetic data: no figure describes real people.", file=sys.stderr)
+            print_result(connection, arguments.query, arguments.format)
+    except DatabaseError as error:
+        raise InputError(str(error)) from error

@@ -1,0 +1,1 @@
+"""The study's stages in order, with their caching, parallelism and record of attempts."""

@@ -1,0 +1,57 @@
+"""A journal of runs that have not completed. It lives outside the warehouse, which they never touch."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from flows.workspace import read_json, write_json
+
+KILLED = "The process was killed, or the machine stopped."
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
+
+
+@dataclass
+class Attempt:
+    folder: Path
+    started_at: datetime = field(default_factory=now)
+    token: str = field(default_factory=lambda: secrets.token_hex(2))
+    stage: str = "start"
+
+    @property
+    def run_id(self) -> str:
+        return f"{self.started_at:%Y%m%d-%H%M%S}-{self.token}"
+
+    @property
+    def path(self) -> Path:
+        return self.folder / f"{self.run_id}.json"
+
+    def record(self, stage: str, cause: str = KILLED) -> None:
+        """A killed process cannot say so, so that is the cause until another is known."""
+        self.stage = stage
+        entry = {"run_id": self.run_id, "started_at": self.started_at.isoformat()}
+        write_json(self.path, entry | {"stage": stage, "cause": cause})
+
+
+@contextmanager
+def attempting(folder: Path) -> Iterator[Attempt]:
+    attempt = Attempt(folder)
+    attempt.record("start")
+    try:
+        yield attempt
+    except BaseException as error:
+        cause = (str(error) or type(error).__name__) if isinstance(error, Exception) else "Cancelled."
+        with suppress(OSError):  # the disk may be why it failed
+            attempt.record(attempt.stage, cause)
+        raise
+    attempt.path.unlink()
+
+
+def unfinished(folder: Path) -> list[dict[str, Any]]:
+    return [entry for path in sorted(folder.glob("*.json")) if (entry := read_json(path))]

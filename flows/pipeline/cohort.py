@@ -1,0 +1,158 @@
+"""The cohort stage: dbt builds it in a database of its own, and Python reads it back."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from flows.study.settings import Study
+from flows.text import year_ranges
+from flows.warehouse import dbt, problems, raw, tables
+from flows.warehouse.database import Connection, connect, identifier
+from ml.domains import domains
+from ml.errors import InputError
+from ml.people import People
+
+DESCRIBED = ("flow", "years", "missingness", "profiles", "dictionary", "levels")
+MIN_OF_EACH = 3  # cases and non-cases, in every fold and in the test set
+
+
+def describe_variables(connection: Connection) -> None:
+    """dbt documents the fixed columns. These depend on the study."""
+    variables = connection.execute("select variable, label, unit from cohort.dictionary").fetchall()
+    texts = {name: f"{label} ({unit})." if unit else f"{label}." for name, label, unit in variables}
+    for table in ("cohort.participants", "cohort.duplicated"):
+        tables.describe(connection, table, texts)
+
+
+def build(database: Path, scratch: Path, study: Study, batches: Iterable[raw.Batch], variables: list[str]) -> None:
+    """Leaves `raw`, `codebook` and `cohort` in the database."""
+    working = scratch / database.name
+    scratch.mkdir(parents=True, exist_ok=True)
+    with connect(working) as connection:
+        raw.load(connection, study, batches, variables)
+    try:
+        dbt.Dbt(working, scratch).build(dbt.COHORT)
+    except dbt.BuildError as error:
+        if "files_have_no_problems" in str(error):
+            with connect(working) as connection:
+                problems.refuse(tables.read(connection, "from intermediate.int_problems"))
+        raise
+    with connect(working) as connection:
+        connection.execute("drop schema intermediate cascade; drop schema staging cascade")
+        describe_variables(connection)
+        connection.execute("checkpoint")
+    working.replace(database)
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """The cohort's tables, and the views of them that the learned stages need."""
+
+    study: Study
+    design: pl.DataFrame  # everyone in the files
+    values: pl.DataFrame  # their variables
+    copies: pl.DataFrame  # the duplicated rows, where each counts as a person
+    described: dict[str, pl.DataFrame]
+
+    @classmethod
+    def read(cls, connection: Connection, study: Study, schema: str = "cohort") -> "Cohort":
+        described = {name: tables.read(connection, f"from {schema}.{name}") for name in DESCRIBED}
+        design = tables.read(
+            connection,
+            f"""select * exclude (record_id, psu, stratum, weight), pooled_weight as weight,
+                weight as survey_weight,
+                dense_rank() over (order by pooled_weight is null, stratum) - 1 as stratum,
+                dense_rank() over (order by pooled_weight is null, stratum, psu) - 1 as psu
+            from {schema}.people order by record_id""",
+        )
+        names = described["dictionary"].filter(~pl.col("is_outcome"))["variable"]
+        values = tables.read(connection, f"select {', '.join(map(identifier, names))} from {schema}.participants")
+        copies = tables.read(
+            connection,
+            f"""select record_id, copies.split, copies.fold
+            from {schema}.duplicated as copies join {schema}.people using (participant_id)
+            where ? order by record_id, copy_number""",
+            study.is_by_row,
+        )
+        return cls(study, design, values, copies, described)
+
+    @cached_property
+    def strata(self) -> np.ndarray:
+        """The stratum of every PSU in the pooled design, including those with nobody eligible."""
+        pooled = self.design.filter(pl.col("weight").is_not_null())
+        return pooled.unique("psu").sort("psu")["stratum"].to_numpy()
+
+    def rows(self, condition: pl.Expr) -> np.ndarray:
+        return self.design.select(condition.fill_null(False)).to_series().arg_true().to_numpy()
+
+    def people(self, rows: np.ndarray) -> People:
+        return People.from_frames(self.design[rows], self.values[rows])
+
+    @cached_property
+    def eligible_rows(self) -> np.ndarray:
+        return self.rows(pl.col("exclusion_reason").is_null())
+
+    @cached_property
+    def domains(self) -> pl.DataFrame:
+        """Everyone's groups. Income quarters are those of the eligible population."""
+        weight = np.zeros(len(self.design))
+        weight[self.eligible_rows] = self.design["weight"].to_numpy()[self.eligible_rows]
+        return domains(self.values, self.design["survey_year"], weight)
+
+    def side(self, *splits: str) -> tuple[People, np.ndarray]:
+        """The units on some sides of the split, and their rows in `design`."""
+        if not self.study.is_by_row:
+            rows = self.rows(pl.col("split").is_in(splits))
+            return self.people(rows), rows
+        copies = self.copies.filter(pl.col("split").is_in(splits))
+        rows, ones = copies["record_id"].to_numpy(), np.ones(len(copies), int)
+        fold = copies["fold"].fill_null(0).to_numpy()
+        return replace(self.people(rows), weight=ones * 1.0, copies=ones, fold=fold), rows
+
+    @cached_property
+    def training(self) -> People:
+        return self.side("train")[0]
+
+    @cached_property
+    def test(self) -> People:
+        people = self.side("test")[0]
+        return replace(people, psu=np.arange(len(people))) if self.study.is_by_row else people
+
+    @property
+    def test_strata(self) -> np.ndarray:
+        """For the paper's protocol, every test row is a PSU of one stratum: a plain bootstrap."""
+        return np.zeros(len(self.test), int) if self.study.is_by_row else self.strata
+
+    @property
+    def unavailable(self) -> dict[str, str]:
+        """The variables that some pooled year has no values for, with the reason."""
+        pooled = self.described["years"].filter("has_outcome", pl.col("in_scope") > 0)
+        empty = self.described["profiles"].filter(answered=0)
+        empty = empty.join(pooled, "survey_year", "semi", nulls_equal=True)
+        return {
+            name: f"absent in {year_ranges(years)}" if years != [None] else "empty"
+            for name, years in empty.group_by("variable", maintain_order=True).agg("survey_year").iter_rows()
+        }
+
+    def require_enough_cases(self) -> None:
+        years = self.described["years"]
+        if not years["has_outcome"].any():
+            raise InputError(
+                f"No year in the files ({year_ranges(years['survey_year'])}) has the outcome's "
+                "columns. 2022 and 2023 have none, and 2024 has only those of cvd_ever."
+            )
+        numbers = range(1, self.study.split.folds + 1)
+        groups = {f"fold {n}": self.training.take(self.training.fold == n) for n in numbers}
+        for name, people in (groups | {"the test set": self.test}).items():
+            cases, others = (len(set(people.ids[(people.outcome == k) & (people.copies > 0)])) for k in (1, 0))
+            if min(cases, others) < MIN_OF_EACH:
+                raise InputError(
+                    f"Too few {'cases' if cases <= others else 'non-cases'} to cross-validate: "
+                    f"{name} has {cases:,} cases and {others:,} non-cases, and needs {MIN_OF_EACH} "
+                    f"of each. All {years['eligible'].sum():,} eligible people include "
+                    f"{years['cases'].sum():,} cases. Add years or rows, or change `split`."
+                )

@@ -1,0 +1,78 @@
+"""Comparing a run with the one before it, and scoring new years with a frozen model."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from flows.pipeline.cache import Tables
+from flows.pipeline.cohort import Cohort
+from flows.study.codebook import outcome_of
+from flows.warehouse.database import connect, private_copy
+from flows.workspace import Workspace
+from ml.evaluation.metrics import metrics
+from ml.evaluation.stage import Key, has_enough, head_counts, named, predict
+from ml.replicates import Replicates
+from ml.scorers.model import Model, from_bytes
+
+# A synthetic run is never the yardstick for a real one.
+LAST_COMPARABLE = """
+    select run_id, model, variant, arrays
+    from results.runs join results.models using (run_id)
+    where is_recommended and outcome = ? and is_synthetic <= ? and (years is null) = ?
+    order by run_number desc limit 1
+"""
+
+
+@dataclass(frozen=True)
+class Frozen:
+    """A run's recommended model, and the files that the run had seen."""
+
+    run_id: str
+    key: Key
+    model: Model
+    digests: dict[int | None, str]
+
+
+def previous_run(workspace: Workspace, cohort: Cohort) -> Frozen | None:
+    warehouse, years = workspace.warehouse(cohort.study.name), cohort.described["years"]
+    if not warehouse.exists():
+        return None
+    alike = [outcome_of(cohort.study).name, years["is_synthetic"].any(), years["survey_year"].has_nulls()]
+    with private_copy(warehouse, workspace.scratch) as copy, connect(copy) as connection:
+        has_runs = connection.execute("from duckdb_tables() where schema_name = 'results'").fetchone()
+        if not (found := has_runs and connection.execute(LAST_COMPARABLE, alike).fetchone()):
+            return None
+        run_id, model, variant, arrays = found
+        query = "select survey_year, digest from results.years where run_id = ?"
+        digests = dict(connection.execute(query, [run_id]).fetchall())
+    return Frozen(run_id, (model, variant), from_bytes(arrays), digests)
+
+
+def years_with_status(cohort: Cohort, previous: Frozen | None) -> pl.DataFrame:
+    years, before = cohort.described["years"], previous.digests if previous else {}
+    status = [
+        "new" if year not in before else "unchanged" if before[year] == digest else "reissued"
+        for year, digest in years["survey_year", "digest"].iter_rows()
+    ]
+    return years.with_columns(status=pl.Series(status))
+
+
+def score_years(cohort: Cohort, frozen: Frozen, years: list[int]) -> Tables:
+    """Scores everyone in scope and, where the outcome is known, measures how well that went."""
+    rows = cohort.rows(pl.col("is_in_scope") & pl.col("survey_year").is_in(years))
+    if not len(rows) or not set(frozen.model.variables) <= set(cohort.values.columns):
+        return {}
+    score = frozen.model.score(cohort.values[rows][frozen.model.variables].to_numpy())
+    scores = cohort.design[rows]["participant_id", "survey_year"].with_columns(
+        score=score, probability=frozen.model.probability(score)
+    )
+    tables, study, validation = {"newcomers": scores}, cohort.study, []
+    for year in years:
+        people = cohort.people(cohort.rows(pl.col("exclusion_reason").is_null() & (pl.col("survey_year") == year)))
+        if has_enough(people):
+            replicates = Replicates.draw(cohort.strata, people, study.evaluation.replicates, study.seed)
+            found = metrics(predict(frozen.model, people), people, replicates)
+            validation.append(found.with_columns(survey_year=year, **head_counts(people)))
+    if validation:
+        tables["temporal_validation"] = pl.concat(validation)
+    return {name: named(rows, frozen.key, model_run_id=frozen.run_id) for name, rows in tables.items()}

@@ -1,0 +1,72 @@
+"""Writing a finished run into the next version of the warehouse."""
+
+import json
+from pathlib import Path
+
+import polars as pl
+
+from flows.pipeline import attempts
+from flows.pipeline.cache import Tables
+from flows.pipeline.run import Inputs, Run
+from flows.project import versions
+from flows.report.summary import summary
+from flows.study.codebook import outcome_of
+from flows.text import year_ranges
+from flows.warehouse import dbt, tables
+from flows.warehouse.database import Connection, connect
+from flows.warehouse.publish import publishing
+
+
+def run_row(run: Run, inputs: Inputs, results: Tables, notes: list[str], previous_id: str | None) -> dict[str, object]:
+    study, years, outcome = inputs.study, results["years"], outcome_of(inputs.study)
+    recommended = results["models"].row(by_predicate=pl.col("is_recommended"), named=True)
+    return {
+        "study": study.name,
+        "started_at": run.attempt.started_at,
+        "finished_at": attempts.now(),
+        "is_synthetic": years["is_synthetic"].any(),
+        "protocol": "paper" if study.caveat else "default",
+        "caveat": study.caveat,
+        "outcome": outcome.name,
+        "outcome_label": outcome.label or outcome.name,
+        "years": year_ranges(years.filter("has_outcome")["survey_year"].drop_nulls()) or None,
+        **years["people", "eligible", "cases"].sum().row(0, named=True),
+        "main_variant": study.variants[0],
+        "recommended_model": recommended["model"],
+        "recommended_variant": recommended["variant"],
+        "previous_run_id": previous_id,
+        "notes": json.dumps(notes, ensure_ascii=False),
+        "settings": study.result_settings,
+        "file_hashes": json.dumps(inputs.digests),
+        "versions": json.dumps(versions()),
+        "stage_seconds": json.dumps(run.seconds),
+    }
+
+
+def record_failures(connection: Connection, run: Run) -> None:
+    query = "select run_id from results.runs union select run_id from results.failures"
+    known = set(tables.read(connection, query)["run_id"])
+    new = [entry for entry in attempts.unfinished(run.attempt.folder) if entry["run_id"] not in known]
+    tables.append(connection, "results.failures", pl.DataFrame(new))
+
+
+def publish(run: Run, inputs: Inputs, cohort: Path, results: Tables, notes: list[str], previous_id: str | None) -> str:
+    """Returns the run's summary."""
+    run_id = run.attempt.run_id
+    with publishing(run.workspace, run.study.name, cohort) as draft:
+        with connect(draft.path) as connection:
+            row = run_row(run, inputs, results, notes + draft.notes, previous_id)
+            row["run_number"] = len(tables.read(connection, "select run_id from results.runs")) + 1
+            for name, rows in (results | {"runs": pl.DataFrame([row])}).items():
+                if not rows.is_empty():
+                    tables.append(connection, f"results.{name}", rows.with_columns(run_id=pl.lit(run_id)))
+            record_failures(connection, run)
+        dbt.Dbt(draft.path, run.workspace.scratch).build(dbt.REPORT)
+        with connect(draft.path) as connection:
+            text = summary(connection)
+        draft.state = {"key": inputs.key, "digests": inputs.digests, "run_id": run_id, "summary": text}
+        draft.state["is_real_survey"] = row["years"] is not None and not row["is_synthetic"]
+    for path in run.attempt.folder.glob("*.json"):
+        if path != run.attempt.path:
+            path.unlink()
+    return text

@@ -1,0 +1,131 @@
+"""The study from files to report, in the order of the paper's Figure 2."""
+
+import logging
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from flows.ingest.prepared import TableSource
+from flows.pipeline import cohort as cohorts
+from flows.pipeline import forecast, newcomers, notes, results, workers
+from flows.pipeline.attempts import attempting
+from flows.pipeline.cache import Tables
+from flows.pipeline.cohort import Cohort
+from flows.pipeline.learning import Learning, stack
+from flows.pipeline.newcomers import Frozen
+from flows.pipeline.run import AsTask, Inputs, Run, directly
+from flows.report import output
+from flows.study.settings import Study
+from flows.warehouse.database import connect
+from flows.warehouse.publish import published_state, publishing
+from flows.workspace import Workspace
+from ml.errors import InputError
+
+log = logging.getLogger("knhanes")
+
+
+def build_cohort(run: Run, inputs: Inputs) -> tuple[Path, Cohort]:
+    name = f"{run.study.name}.duckdb"
+
+    def build(folder: Path) -> None:
+        cohorts.build(folder / name, run.workspace.scratch, inputs.study, inputs.batches, inputs.variables)
+
+    database = run.cached_folder("cohort", inputs.cohort_key, build) / name
+    with connect(database, read_only=True) as connection:
+        return database, Cohort.read(connection, inputs.study)
+
+
+def learn(learning: Learning) -> Tables:
+    selection = learning.select()
+    for note in notes.about_selection(selection):
+        log.info(note)
+    variants = [learning.train(variant, selection) for variant in learning.cohort.study.variants]
+    trained = stack(variants + learning.baselines(selection))
+    models = learning.models(trained["models"])
+    best = int(trained["models"]["cv_auc"].to_numpy().argmax())
+    tables = learning.evaluate(models, list(models)[best]) | learning.explain_all(models)
+    tables["models"] = (
+        trained["models"]
+        .drop("arrays")
+        .with_row_index("sort_order")
+        .with_columns(is_recommended=pl.col("sort_order") == best)
+        .join(tables["models"], ["model", "variant"], maintain_order="left")
+    )
+    return tables | learning.describe(selection) | {"selection": selection, "tuning": trained["tuning"]}
+
+
+def analyse(run: Run, cohort: Cohort, previous: Frozen | None) -> Tables:
+    study, years = cohort.study, newcomers.years_with_status(cohort, previous)
+    count = study.workers or workers.cores()
+    workers.single_threaded()
+    if study.effort == "exhaustive":
+        seconds = forecast.cpu_seconds(cohort)
+        log.info(
+            "From the start, exhaustive effort needs very roughly %s of CPU time: %s on %d cores. "
+            "If it is stopped, the same command resumes it.",
+            *map(workers.duration, (seconds, seconds / count)),
+            count,
+        )
+    scored = []
+    if previous and (new := years.filter(status="new")["survey_year"].drop_nulls().to_list()):
+        scored.append(run.stage("score newcomers", partial(newcomers.score_years, cohort, previous, new)))
+    with workers.cluster(study.dask_scheduler) if study.dask_scheduler else workers.threads(count) as pool:
+        learning = Learning(cohort, partial(run.cached_tables, pool))
+        tables = learn(learning)
+    unscored = years.filter(~pl.col("has_outcome"), (pl.col("status") != "new") | (not any(scored)))
+    if len(unscored):
+        ((key, model),) = learning.models(tables["models"].filter("is_recommended")).items()
+        frozen = Frozen(run.attempt.run_id, key, model, {})
+        scored.append(newcomers.score_years(cohort, frozen, unscored["survey_year"].to_list()))
+    described = {("variables" if n == "dictionary" else n): rows for n, rows in cohort.described.items()}
+    return tables | stack(scored) | described | {"years": years}
+
+
+def run_study(workspace: Workspace, study: Study, source: Path | TableSource, as_task: AsTask = directly) -> str:
+    """Runs what has changed, publishes it, and returns the summary."""
+    with workspace.locked(), attempting(workspace.attempts(study.name)) as attempt:
+        run, state = Run(workspace, study, attempt, as_task), published_state(workspace, study.name)
+        if isinstance(source, TableSource) and state.get("is_real_survey"):
+            raise InputError(
+                f"The warehouse {study.name} holds a cohort of survey years, which this table "
+                "would replace. Give the table its own with --set name=NAME."
+            )
+        inputs = run.stage("ingest", partial(Inputs.read, workspace, study, source))
+        if state.get("key") == inputs.key:
+            log.info("Nothing has changed since run %s.", state["run_id"])
+            run_id, summary = state["run_id"], state["summary"]
+        else:
+            database, cohort = build_cohort(run, inputs)
+            cohort.require_enough_cases()
+            previous = newcomers.previous_run(workspace, cohort)
+            tables = analyse(run, cohort, previous)
+            said = notes.about_changes(tables["years"], previous) + inputs.notes
+            said += notes.about_cohort(cohort) + notes.about_selection(tables["selection"])
+            previous_id = previous.run_id if previous else None
+            publish = partial(results.publish, run, inputs, database, tables, said, previous_id)
+            run_id, summary = attempt.run_id, run.stage("publish", publish)
+        if not output.is_current(workspace, study.name, run_id):
+            run.stage("report", partial(output.write, workspace, study.name))
+    return f"{summary}\n\nWarehouse: {workspace.warehouse(study.name)}\nReport:    {output.page(workspace, study.name)}"
+
+
+def build_only(workspace: Workspace, study: Study, data: Path) -> str:
+    """Files to cohort tables. Earlier runs' results stay as they are."""
+    with workspace.locked(), attempting(workspace.attempts(study.name)) as attempt:
+        run, state = Run(workspace, study, attempt), published_state(workspace, study.name)
+        inputs = run.stage("ingest", partial(Inputs.read, workspace, study, data))
+        database, cohort = build_cohort(run, inputs)
+        with publishing(workspace, study.name, database) as draft:
+            draft.state = state | {"key": state.get("key") if state.get("key") == inputs.key else None}
+    steps = cohort.described["flow"]["step", "people", "rows"].iter_rows()
+    absent = [f"{name} is {why}." for name, why in cohort.unavailable.items() if name in study.candidates]
+    return "\n".join(
+        ["SYNTHETIC DATA"] * cohort.described["years"]["is_synthetic"].any()
+        + [f"{step:<11}{people:>9,} people {rows:>10,} rows" for step, people, rows in steps]
+        + inputs.notes
+        + notes.about_cohort(cohort)
+        + absent
+        + draft.notes
+        + [f"Warehouse: {workspace.warehouse(study.name)}"]
+    )

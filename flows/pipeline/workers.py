@@ -1,0 +1,127 @@
+"""Where units of work run: on threads here, or on a Dask cluster.
+
+Threads suffice because the heavy libraries release the interpreter lock. Unlike processes,
+they share memory and imports, and cannot outlive a killed run.
+"""
+
+import hashlib
+import logging
+import os
+import pickle
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from flows.project import versions
+from flows.workspace import replacing
+from ml.errors import InputError
+from ml.parallel import Work
+
+log = logging.getLogger("knhanes")
+Pool = Callable[[Work, Any, dict[int, Any]], Iterator[tuple[int, np.ndarray]]]
+SECONDS_BETWEEN_REPORTS = 5
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def single_threaded() -> None:
+    """One thread per unit: no oversubscription, and the same sums on any number of cores."""
+    import sklearn.neighbors  # noqa: F401  (loads SciPy's BLAS and OpenMP, so they are limited too)
+
+    threadpool_limits(1)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} hours"
+
+
+@contextmanager
+def threads(count: int) -> Iterator[Pool]:
+    def pool(work: Work, shared: Any, items: dict[int, Any]) -> Iterator[tuple[int, np.ndarray]]:
+        futures = {executor.submit(work, shared, item): i for i, item in items.items()}
+        for future in as_completed(futures):
+            yield futures[future], future.result()
+
+    executor = ThreadPoolExecutor(count)
+    try:
+        yield pool
+    finally:
+        executor.shutdown(wait=False, cancel_futures=True)
+
+
+def on_worker(work: Work, shared: Any, item: Any) -> np.ndarray:
+    single_threaded()
+    return work(shared, item)
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[Pool]:
+    try:
+        import distributed
+    except ImportError as error:
+        raise InputError("dask_scheduler needs Dask. Install this project's `dask` extra.") from error
+
+    def pool(work: Work, shared: Any, items: dict[int, Any]) -> Iterator[tuple[int, np.ndarray]]:
+        # A task and not a scatter, so that the scheduler can remake it if its worker dies.
+        data = client.submit(pickle.loads, pickle.dumps(shared), pure=False)
+        futures = {client.submit(on_worker, work, data, item, pure=False): i for i, item in items.items()}
+        for future in distributed.as_completed(futures):
+            yield futures[future], future.result()
+
+    try:
+        client = distributed.Client(address, timeout=15, set_as_default=False)
+    except OSError as error:
+        raise InputError(f"No Dask scheduler answers at {address}.") from error
+    with client:
+        if any(found != versions() for found in client.run(versions, on_error="return").values()):
+            raise InputError("The Dask workers need the same knhanes-cvd and libraries as this run.")
+        yield pool
+
+
+@dataclass
+class Dispatcher:
+    """The `ml.parallel.Runner` of one stage. It reports progress, and can keep finished units."""
+
+    stage: str
+    pool: Pool
+    units: Path | None = None
+    last_report: float = 0.0
+    done_before: int = 0
+    label: str = ""
+
+    def path(self, label: str, item: Any) -> Path | None:
+        name = hashlib.sha256(f"{label} {item!r}".encode()).hexdigest()[:24]
+        return self.units / f"{name}.npy" if self.units else None
+
+    def __call__(self, label: str, work: Work, shared: Any, items: Sequence[Any]) -> list[np.ndarray]:
+        paths = [self.path(label, item) for item in items]
+        results = {i: np.load(path) for i, path in enumerate(paths) if path and path.exists()}
+        if results:
+            log.info("%s: resuming after %d of %d %s", self.stage, len(results), len(items), label)
+        waiting = {i: item for i, item in enumerate(items) if i not in results}
+        started, earlier = time.monotonic(), self.done_before if label == self.label else 0
+        self.last_report = self.last_report or started
+        for done, (i, result) in enumerate(self.pool(work, shared, waiting), start=1):
+            results[i] = result
+            if path := paths[i]:
+                with replacing(path) as scratch, scratch.open("wb") as file:
+                    np.save(file, result)
+            now = time.monotonic()
+            if now - self.last_report > max(SECONDS_BETWEEN_REPORTS, (now - started) / 20):
+                left = duration((now - started) / done * (len(waiting) - done))
+                count, total = earlier + len(results), earlier + len(items)
+                log.info("%s: %s %d of %d, about %s left", self.stage, label, count, total, left)
+                self.last_report = now
+        self.label, self.done_before = label, earlier + len(items)
+        return [results[i] for i in range(len(items))]

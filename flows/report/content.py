@@ -1,0 +1,97 @@
+"""The newest run's tables, and the words for their codes."""
+
+import json
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from flows.warehouse import tables
+from flows.warehouse.database import Connection
+from ml.errors import InputError
+
+MODELS = {
+    "mlp": "MLP",
+    "svm": "SVM",
+    "random_forest": "Random forest",
+    "lightgbm": "LightGBM",
+    "ensemble": "Ensemble",
+    "logistic": "Spline logistic",
+    "age_sex": "Age and sex",
+    "framingham": "Framingham",
+    "average": "Average",
+}
+BASELINES = ("logistic", "age_sex", "framingham")
+CLASSIFIERS = ("mlp", "svm", "random_forest", "lightgbm")
+VARIANTS = {"selected_balanced": "S+B", "selected": "S", "balanced": "B", "plain": "plain"}
+SYNTHETIC = "SYNTHETIC DATA: these figures test the software and describe no real people."
+
+
+def model_name(model: str, variant: str) -> str:
+    return MODELS[model] if model in BASELINES else f"{MODELS[model]} ({VARIANTS[variant]})"
+
+
+def number(value: float | None, digits: int = 3, sign: str = "") -> str:
+    return "–" if value is None else f"{round(value, digits) + 0:{sign},.{digits}f}"
+
+
+def with_interval(estimate: float | None, low: float | None, high: float | None, digits: int = 3) -> str:
+    if low is None or high is None:
+        return number(estimate, digits)
+    dash = " to " if low < 0 else "–"
+    return f"{number(estimate, digits)} ({number(low, digits)}{dash}{number(high, digits)})"
+
+
+def estimate_of(row: dict[str, Any], digits: int = 3, scale: float = 1) -> str:
+    values = (row[key] and row[key] * scale for key in ("estimate", "ci_low", "ci_high"))
+    return with_interval(*values, digits=digits)
+
+
+class Content:
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        runs = tables.read(connection, "from results.runs order by run_number desc limit 1")
+        if runs.is_empty():
+            raise InputError("The warehouse has no complete run yet. Start with `knhanes run`.")
+        self.run = runs.row(0, named=True)
+        self.settings = json.loads(self.run["settings"])
+        self.notes = json.loads(self.run["notes"])
+        self.recommended = self.run["recommended_model"], self.run["recommended_variant"]
+
+    def results(self, table: str, **equal: object) -> pl.DataFrame:
+        conditions = " and ".join(f"{column} = ?" for column in ["run_id", *equal])
+        columns = "* exclude (arrays)" if table == "models" else "*"
+        query = f"select {columns} from results.{table} where {conditions}"
+        return tables.read(self.connection, query, self.run["run_id"], *equal.values())
+
+    def report(self, table: str) -> pl.DataFrame:
+        return tables.read(self.connection, f"from report.{table}")
+
+    def metric(self, key: tuple[str, str], metric: str, rule: str = "none") -> dict[str, Any]:
+        missing = dict.fromkeys(("estimate", "ci_low", "ci_high"))
+        return self.metrics.get((*key, metric, rule), missing)
+
+    @cached_property
+    def metrics(self) -> dict[tuple[str, ...], dict[str, Any]]:
+        rows = self.results("metrics").iter_rows(named=True)
+        return {(r["model"], r["variant"], r["metric"], r["threshold_rule"]): r for r in rows}
+
+    @cached_property
+    def headline(self) -> list[tuple[str, str]]:
+        """The main variant's models, the recommended one and the baselines."""
+        keys = dict.fromkeys(key[:2] for key in self.metrics)
+        return [
+            (model, variant)
+            for model, variant in keys
+            if variant == self.run["main_variant"] or model in BASELINES or (model, variant) == self.recommended
+        ]
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """Each variable's readable name, with its unit."""
+        rows = self.results("variables")["variable", "label", "unit"].iter_rows()
+        return {name: f"{label} ({unit})" if unit else label for name, label, unit in rows}
+
+    @property
+    def warnings(self) -> list[str]:
+        return [SYNTHETIC] * self.run["is_synthetic"] + list(filter(None, [self.run["caveat"]]))

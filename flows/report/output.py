@@ -1,0 +1,2 @@
+def is_current(*a): return True
+def page(*a): return ""

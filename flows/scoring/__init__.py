@@ -1,0 +1,1 @@
+"""Scoring new people with a stored model. It starts neither Prefect nor dbt."""

@@ -1,0 +1,44 @@
+"""Finding a model in the warehouse."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from flows.study.settings import Study
+from flows.warehouse.database import reading
+from ml.errors import InputError
+from ml.scorers.model import Model, from_bytes
+
+RUN = """
+    select run_id, settings, is_synthetic, caveat, years is null from results.runs
+    where run_id = coalesce(?, run_id) order by run_number desc limit 1
+"""
+MODEL = """
+    select model, variant, arrays from results.models
+    where run_id = ? and model = coalesce(?, model) and variant = coalesce(?, variant)
+    order by cv_auc desc, sort_order limit 1
+"""
+
+
+@dataclass(frozen=True)
+class Stored:
+    run_id: str
+    study: Study
+    is_synthetic: bool
+    caveat: str | None
+    is_table: bool
+    name: str
+    variant: str
+    model: Model
+
+
+def load_model(warehouse: Path, run_id: str | None, name: str | None, variant: str | None) -> Stored:
+    with reading(warehouse) as connection:
+        if not (run := connection.execute(RUN, [run_id]).fetchone()):
+            hint = "`knhanes status` lists them." if run_id else "Start with `knhanes run`."
+            raise InputError(f"{warehouse} has no run {run_id or 'yet'}. {hint}")
+        if not (found := connection.execute(MODEL, [run[0], name, variant]).fetchone()):
+            query = "select model || ' ' || variant from results.models where run_id = ?"
+            known = ", ".join(row[0] for row in connection.execute(query, [run[0]]).fetchall())
+            raise InputError(f"Run {run[0]} has no such model and variant. It has: {known}.")
+    study = Study.model_validate_json(run[1])
+    return Stored(run[0], study, run[2], run[3], run[4], found[0], found[1], from_bytes(found[2]))

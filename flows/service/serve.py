@@ -1,0 +1,86 @@
+"""`knhanes serve`: the deployments, until the process is told to stop."""
+
+import asyncio
+import os
+import shlex
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+from filelock import FileLock, Timeout
+
+from flows.service.server import prefect_api
+from flows.workspace import Workspace
+from ml.errors import InputError
+
+
+def instructions(api: str) -> str:
+    program = shlex.quote(str(Path(sys.executable).with_name("prefect")))
+    return (
+        f"Prefect UI: {api.rstrip('/').removesuffix('/api')}\n"
+        "To run the study, paste this into another shell:\n\n"
+        f"  DO_NOT_TRACK=1 PREFECT_API_URL={shlex.quote(api)} {program} deployment run study/run --watch\n\n"
+        "Press Ctrl-C to stop."
+    )
+
+
+def end_children() -> None:
+    """Runs in progress. Each records that it was cancelled, and the next resumes from it."""
+    children = psutil.Process().children(recursive=True)
+    for ending in (signal.SIGTERM, signal.SIGKILL):
+        for child in children:
+            with suppress(psutil.NoSuchProcess):
+                child.send_signal(ending)
+        _, children = psutil.wait_procs(children, timeout=5)
+
+
+async def serve_deployments(api: str, parameters: dict[str, Any], cron: str) -> None:
+    from prefect.runner import Runner
+    from prefect.schedules import Cron
+    from prefect.types.entrypoint import EntrypointType
+    from tzlocal import get_localzone_name
+
+    from flows.service.prefect_flows import refresh_flow, study_flow
+
+    try:
+        schedule = Cron(cron, timezone=get_localzone_name())
+    except ValueError as error:
+        raise InputError(f"--cron {cron!r} is not a cron expression, such as '0 3 * * *'.") from error
+    # Two at once, so that a refresh is not late behind a run. The workspace's lock orders them.
+    runner = Runner("knhanes", query_seconds=1, prefetch_seconds=1, limit=2)
+    common: dict[str, Any] = {"parameters": parameters, "entrypoint_type": EntrypointType.MODULE_PATH}
+    await runner.aadd_flow(study_flow, "run", **common)
+    await runner.aadd_flow(refresh_flow, "scheduled", schedule=schedule, **common)
+
+    stop = asyncio.Event()
+    serving = asyncio.create_task(runner.start())
+    while not (runner.started or serving.done()):
+        await asyncio.sleep(0.05)
+    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(ending, stop.set)
+    serving.add_done_callback(lambda _: stop.set())
+    print(instructions(api), flush=True)
+    await stop.wait()
+    await asyncio.to_thread(end_children)
+    if not serving.done():
+        await runner.astop()
+    await serving
+
+
+def serve(workspace: Workspace, study: str, parameters: dict[str, Any], port: int, cron: str) -> None:
+    workspace.create()
+    # Each run is a process of its own. It must not import a `flows` folder from where it starts.
+    os.environ.update(PYTHONSAFEPATH="1", PREFECT_LOGGING_EXTRA_LOGGERS="knhanes")
+    home = workspace.root / ".prefect" / study
+    home.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(home / "lock", blocking=False), prefect_api(home, port) as api:
+            try:
+                asyncio.run(serve_deployments(api, parameters, cron))
+            finally:
+                end_children()
+    except Timeout as error:
+        raise InputError(f"This study is already being served from {workspace.root}.") from error

@@ -1,0 +1,167 @@
+"""Replacing the warehouse in one step.
+
+`STUDY.duckdb` is a relative link to `versions/STUDY/N/STUDY.duckdb`. A run fills the next N
+while readers use the last, then moves the link. Killed at any moment, it leaves one or the other.
+"""
+
+import logging
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from flows.project import own_relations
+from flows.warehouse import analyst, copies, tables
+from flows.warehouse.database import Connection, connect, identifier, literal, private_copy
+from flows.workspace import Workspace, flush, read_json, write_json
+from ml.errors import InputError
+
+log = logging.getLogger("knhanes")
+
+
+@dataclass
+class Draft:
+    """The next version of the warehouse, not yet visible to anyone."""
+
+    path: Path
+    state: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def published_state(workspace: Workspace, study: str) -> dict[str, Any]:
+    """What the current version was made from. Reading it takes no lock on the warehouse."""
+    link = workspace.warehouse(study)
+    return read_json(link.resolve().with_name("state.json")) if link.is_symlink() else {}
+
+
+def versions_of(workspace: Workspace, study: str) -> list[Path]:
+    """The files that have been published, oldest first. Drafts of killed runs are removed."""
+    link, home = workspace.warehouse(study), workspace.versions(study)
+    home.mkdir(parents=True, exist_ok=True)
+    if link.exists() and not link.is_symlink():
+        # A copied workspace, or a file that dbt or a client made under this name.
+        number = max((int(folder.name) for folder in home.glob("[0-9]*")), default=0) + 1
+        (home / str(number)).mkdir()
+        (home / str(number) / link.name).hardlink_to(link)
+        point(link, home / str(number) / link.name)
+    folders = sorted(home.glob("[0-9]*"), key=lambda folder: int(folder.name))
+    if not link.exists():
+        finished = [folder for folder in folders if (folder / "state.json").exists()]
+        if finished:
+            point(link, finished[-1] / link.name)  # the link was lost, but the runs are not
+    current = int(link.resolve().parent.name) if link.exists() else 0
+    for folder in folders:
+        if int(folder.name) > current or not (folder / link.name).exists():
+            shutil.rmtree(folder)
+    return [folder / link.name for folder in folders if folder.exists()]
+
+
+def point(link: Path, target: Path) -> None:
+    scratch = link.with_name(f".{link.name}.link")
+    scratch.unlink(missing_ok=True)
+    scratch.symlink_to(target.relative_to(link.parent))
+    scratch.replace(link)
+    flush(link.parent)
+
+
+def collect_stray_log(link: Path, versions: list[Path]) -> None:
+    """1.x clients put their log beside the link. Left there, it would meet the wrong file."""
+    stray = link.with_name(f"{link.name}.wal")
+    if versions and stray.exists():
+        writing = [version for version in versions if copies.is_open(version, for_writing=True)]
+        free = [version for version in writing or versions if not copies.logs_of(version)]
+        if not free:
+            raise InputError(f"{stray} belongs to no copy of the warehouse. Move it elsewhere.")
+        stray.rename(free[-1].with_name(stray.name))
+
+
+def replace_cohort(connection: Connection, name: str, cohort: Path) -> None:
+    listed = connection.execute(
+        "select table_schema, table_name, table_type from information_schema.tables"
+    ).fetchall()
+    for schema, table, kind in listed:
+        if (schema, table) in own_relations() and schema not in ("results", "report"):
+            connection.execute(f"drop {kind.split()[-1]} {identifier(name, schema, table)}")
+    connection.execute(f'attach {literal(cohort)} as "new cohort" (read_only)')
+    connection.execute(f'copy from database "new cohort" to {identifier(name)}')
+    connection.execute('detach "new cohort"')
+
+
+def retire(workspace: Workspace, old: Path, merged: analyst.Merged, seen: list[list[int]]) -> None:
+    """Removes an old copy once nobody has it open and all that it held is accounted for."""
+    record = read_json(old.with_name("baseline.json"))
+    baseline = record.get("objects", {})
+    baseline |= {k: v for k, v in merged.inventory.items() if k not in merged.left_behind}
+    write_json(old.with_name("baseline.json"), {"objects": baseline})
+    if copies.is_open(old) or copies.state_of(old) != seen:
+        return
+    if merged.left_behind:
+        kept_path(workspace, old).parent.parent.mkdir(exist_ok=True)
+        old.parent.rename(kept_path(workspace, old).parent)
+    else:
+        old.unlink()
+        shutil.rmtree(old.parent)
+
+
+def kept_path(workspace: Workspace, old: Path) -> Path:
+    return workspace.root / "kept" / f"{old.stem}-{old.parent.name}" / old.name
+
+
+def merge_old_copy(connection: Connection, workspace: Workspace, old: Path, draft: Draft) -> analyst.Merged:
+    record = read_json(old.with_name("baseline.json"))
+    if record.get("state") == copies.state_of(old):
+        return analyst.Merged({}, [], [])
+    with private_copy(old, workspace.scratch) as copy:
+        merged = analyst.merge(connection, old.stem, copy, record.get("objects", {}))
+    if merged.carried:
+        draft.notes.append(f"Carried over from an older copy: {', '.join(merged.carried)}.")
+    if merged.left_behind:
+        place = old if copies.is_open(old) else kept_path(workspace, old)
+        draft.notes.append(
+            f"Could not merge {', '.join(merged.left_behind)} from an older copy. "
+            f"It is kept as {place.relative_to(workspace.root)}."
+        )
+    return merged
+
+
+@contextmanager
+def publishing(workspace: Workspace, study: str, cohort: Path) -> Iterator[Draft]:
+    """Yields the last warehouse with the new cohort in it, and publishes it if the block ends well."""
+    link, versions = workspace.warehouse(study), versions_of(workspace, study)
+    collect_stray_log(link, versions)
+    number = int(versions[-1].parent.name) + 1 if versions else 1
+    draft = Draft(workspace.versions(study) / str(number) / link.name)
+    seen = {version: copies.state_of(version) for version in versions}
+    try:
+        draft.path.parent.mkdir()
+        if versions:
+            copies.snapshot(versions[-1], draft.path.parent)
+        with connect(draft.path) as connection:
+            if versions:
+                baseline = {"objects": analyst.inventory(connection, study), "state": seen[versions[-1]]}
+                write_json(versions[-1].with_name("baseline.json"), baseline)
+            replace_cohort(connection, study, cohort)
+            tables.create_schema(connection, "results")
+            merges = {old: merge_old_copy(connection, workspace, old, draft) for old in versions[:-1]}
+        yield draft
+        # Closing checkpoints too, but keeps quiet if the disk is full.
+        with connect(draft.path) as connection:
+            connection.execute("checkpoint")
+        flush(draft.path)
+        write_json(draft.path.with_name("state.json"), draft.state)
+        collect_stray_log(link, versions)
+    except BaseException:
+        shutil.rmtree(draft.path.parent, ignore_errors=True)
+        raise
+    point(link, draft.path)
+    for old, merged in merges.items():
+        retire(workspace, old, merged, seen[old])
+    for last in versions[-1:]:
+        if copies.is_open(last, for_writing=True) or copies.state_of(last) != seen[last]:
+            log.info(
+                "Someone has been writing to the previous copy, %s. The next run carries their "
+                "changes over. Reconnect to see this run.",
+                last,
+            )

@@ -1,0 +1,35 @@
+"""The groups by which prevalence and performance are broken down."""
+
+import numpy as np
+import polars as pl
+
+from ml import weighted
+
+AGE_CUTS = [40, 50, 60, 70]
+AGE_BANDS = ["under 40", "40-49", "50-59", "60-69", "70 and over"]
+INCOME = ["Q1 (lowest)", "Q2", "Q3", "Q4 (highest)"]
+
+
+def labelled(values: np.ndarray, cuts: np.ndarray | list[int], labels: list[str]) -> pl.Series:
+    names = pl.Series(labels).gather(np.digitize(values, cuts).clip(max=len(labels) - 1))
+    return names.scatter(np.flatnonzero(np.isnan(values)), None)
+
+
+def domains(values: pl.DataFrame, survey_year: pl.Series, weight: np.ndarray) -> pl.DataFrame:
+    """One text column for each grouping that the data has. Null where the group is unknown."""
+    groups = {"year": survey_year.cast(pl.String)}
+    if "is_female" in values.columns:
+        groups["sex"] = labelled(values["is_female"].to_numpy(), [1], ["male", "female"])
+    if "age" in values.columns:
+        groups["age_band"] = labelled(values["age"].to_numpy(), AGE_CUTS, AGE_BANDS)
+    if "monthly_income" in values.columns and weight[values["monthly_income"].is_not_null()].any():
+        income = values["monthly_income"].to_numpy()
+        known = ~np.isnan(income)
+        cuts = weighted.quantiles(income[known], weight[known], np.array([0.25, 0.5, 0.75]))
+        groups["income"] = labelled(income, cuts, INCOME)
+    return pl.DataFrame(groups)
+
+
+def levels_of(groups: pl.Series) -> list[str]:
+    present = groups.drop_nulls().unique().to_list()
+    return sorted(present, key=AGE_BANDS.index) if groups.name == "age_band" else sorted(present)

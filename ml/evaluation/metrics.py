@@ -1,0 +1,93 @@
+"""Every metric of one model, in the sample and in each replicate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy.special import expit
+
+from ml import logistic
+from ml.people import People
+from ml.replicates import Replicates, interval
+from ml.roc import Roc, ratio
+
+
+@dataclass(frozen=True)
+class Predictions:
+    score: np.ndarray
+    probability: np.ndarray
+    threshold: float
+    threshold_probability: dict[str, float]  # the probability at each rule's cut
+
+    def take(self, rows: np.ndarray) -> "Predictions":
+        return Predictions(self.score[rows], self.probability[rows], self.threshold, self.threshold_probability)
+
+
+def at_threshold(is_flagged: np.ndarray, people: People, replicates: Replicates) -> dict[str, np.ndarray]:
+    groups = 2 * people.outcome + is_flagged
+    true_negative, false_positive, false_negative, true_positive = replicates.totals(people, groups, 4)
+    sensitivity = ratio(true_positive, true_positive + false_negative)
+    specificity = ratio(true_negative, true_negative + false_positive)
+    return {
+        "g_mean": np.sqrt(sensitivity * specificity),
+        "sensitivity": sensitivity,
+        "specificity": specificity,
+        "ppv": ratio(true_positive, true_positive + false_positive),
+        "npv": ratio(true_negative, true_negative + false_negative),
+    }
+
+
+def net_benefit(probability: np.ndarray, cuts: np.ndarray, people: People, replicates: Replicates) -> np.ndarray:
+    """True positives less weighted false positives, per person (Vickers and Elkin 2006)."""
+    groups = 2 * np.searchsorted(cuts, probability, side="right") + people.outcome
+    totals = replicates.totals(people, groups, 2 * len(cuts) + 2)
+    controls, cases = (np.cumsum(totals[kind::2][::-1], axis=0)[::-1] for kind in (0, 1))
+    odds = (cuts / (1 - cuts))[:, None]
+    return ratio(cases[1:] - odds * controls[1:], cases[0] + controls[0])
+
+
+def calibration(probability: np.ndarray, people: People, replicates: Replicates) -> dict[str, np.ndarray]:
+    """Calibration in the large, and the slope.
+
+    A replicate takes one Newton step from the sample's fit. That needs only PSU totals, and
+    differs from a refit by far less than the interval's width.
+    """
+    margin, outcome = logistic.logit(probability), people.outcome
+    (shift,) = logistic.fit(np.empty((len(people), 0)), outcome, people.weight, offset=margin)
+    fitted = expit(shift + margin)
+    residual, information = replicates.sums(people, np.c_[outcome - fitted, fitted * (1 - fitted)])
+
+    centered = margin - margin.mean()
+    level, slope = logistic.fit(centered, outcome, people.weight)
+    fitted = expit(level + slope * centered)
+    error, variance = outcome - fitted, fitted * (1 - fitted)
+    parts = np.c_[error, error * centered, variance, variance * centered, variance * centered**2]
+    g0, g1, h00, h01, h11 = replicates.sums(people, parts)
+    return {
+        "calibration_intercept": shift + ratio(residual, information),
+        "calibration_slope": slope + ratio(h00 * g1 - h01 * g0, h00 * h11 - h01**2),
+    }
+
+
+def metrics(predictions: Predictions, people: People, replicates: Replicates, curve: Roc | None = None) -> pl.DataFrame:
+    curve = curve or Roc.of(predictions.score, people, replicates)
+    errors = np.c_[(predictions.probability - people.outcome) ** 2, np.ones(len(people))]
+    overall = {
+        "auc": curve.auc(),
+        "pr_auc": curve.average_precision(),
+        "brier": ratio(*replicates.sums(people, errors)),
+        **calibration(predictions.probability, people, replicates),
+    }
+    rows: list[tuple[str, str, float | None, np.ndarray]] = [
+        (name, "none", None, values) for name, values in overall.items()
+    ]
+    for rule, cut in (("g_mean", predictions.threshold), ("half", 0.5)):
+        is_flagged = predictions.score >= cut
+        found = at_threshold(is_flagged, people, replicates)
+        at = np.array([predictions.threshold_probability[rule]])
+        found["net_benefit"] = net_benefit(is_flagged * 1.0, at, people, replicates)[0]
+        rows += [(name, rule, cut, values) for name, values in found.items()]
+    names, rules, cuts, replicated = zip(*rows, strict=True)
+    return pl.DataFrame(
+        {"metric": names, "threshold_rule": rules, "threshold": cuts, **interval(np.array(replicated))}
+    ).fill_nan(None)

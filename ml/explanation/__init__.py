@@ -1,0 +1,1 @@
+"""SHAP values against the weighted training population, and what they add up to."""

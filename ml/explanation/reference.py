@@ -1,0 +1,89 @@
+"""Standing in for the whole training population with a few weighted paths.
+
+A SHAP value is a mean over background rows and over orders of the variables. Random samples of
+either converge slowly. So a large pool of paths is walked for a few pilot people, and the few
+paths and weights that best reproduce the pool's mean for them are used for everyone.
+"""
+
+import numpy as np
+
+from ml import weighted
+from ml.explanation.paths import is_exact, steps
+from ml.scorers.model import Reference, Scorer
+from ml.settings import Budget
+
+PILOTS = 48
+HELD_OUT = slice(2, None, 4)  # pilots that only measure the error
+
+
+def matched_weights(features: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The weights nearest to equal at which the features' means hit the target."""
+    centered = features - features.mean(axis=0)
+    scale = np.where(centered.any(axis=0), centered.std(axis=0), 1)
+    shift = np.linalg.lstsq((centered / scale).T, (target - features.mean(axis=0)) / scale, 1e-4)[0]
+    return 1 / len(features) + shift
+
+
+def constrained_fit(gram: np.ndarray, moment: np.ndarray, sums: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    """Least squares, subject to `sums @ weight == totals`."""
+    system = np.block([[gram, sums.T], [sums, np.zeros((len(sums), len(sums)))]])
+    return np.linalg.lstsq(system, np.r_[moment, totals], 1e-13)[0][: len(gram)]
+
+
+def pool(scorer: Scorer, values: np.ndarray, weight: np.ndarray, size: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, float]:
+    """Rows and weights with the population's mean output and low moments, and that mean."""
+    score, share = scorer.score(values), weight / weight.sum()
+    base_value = float(share @ score)
+    if len(values) <= size:
+        return values, share, base_value
+    order = np.argsort(score, kind="stable")
+    rows = order[weighted.systematic_sample(weight[order], size, rng)]
+    features = np.c_[values, values * score[:, None], score**2, score]
+    features = features[:, -size // 4 :]  # leaves the weights room, however many variables
+    matched = matched_weights(features[rows], share @ features)
+    # Whatever else could not be met, the mean output is: SHAP values add up from it.
+    gap = score[rows] - score[rows].mean()
+    matched += gap * (base_value - matched @ score[rows]) / max(gap @ gap, 1e-300)
+    return values[rows], matched, base_value
+
+
+def choose_paths(pilot: np.ndarray, weight: np.ndarray, sums: np.ndarray, count: int) -> tuple[list[int], np.ndarray]:
+    """Orthogonal least squares: adds the path that most reduces the pilots' error, and repeats."""
+    deviation = pilot - weight @ pilot
+    gram = deviation @ deviation.T
+    gram /= max(gram.diagonal().mean(), 1e-300)
+    gram[np.diag_indices_from(gram)] += 0.02  # keeps weights even, which carries over to others
+    # Minimising w'Gw with the weights adding up to 1 is maximising 1'G^-1 1, one column at a time.
+    chosen: list[int] = []
+    factor, unexplained, variance = np.zeros((0, len(gram))), np.ones(len(gram)), gram.diagonal().copy()
+    for _ in range(min(count, len(gram))):
+        merit = np.where(unexplained > 0, unexplained**2 / np.maximum(variance, 1e-12), 0)
+        merit[chosen] = -1
+        chosen.append(best := int(np.argmax(merit)))
+        column = (gram[best] - factor[:, best] @ factor) / np.sqrt(variance[best])
+        unexplained = unexplained - column * unexplained[best] / np.sqrt(variance[best])
+        variance, factor = variance - column**2, np.vstack([factor, column])
+    among = gram[np.ix_(chosen, chosen)]
+    return chosen, constrained_fit(among, np.zeros(len(chosen)), sums[:, chosen], sums @ weight)
+
+
+def reference_for(scorer: Scorer, values: np.ndarray, weight: np.ndarray, budget: Budget, rng: np.random.Generator) -> Reference:
+    """`values` and `weight` are those of the training population."""
+    rows, share, base_value = pool(scorer, values, weight, budget.background, rng)
+    if is_exact(scorer):
+        return Reference(rows, share, np.empty((0, 0), int), base_value, 0.0)
+    repeats = -(-budget.background // len(rows))  # a small population gets several orders a row
+    rows, share = np.tile(rows, (repeats, 1)), np.tile(share, repeats) / repeats
+    orders = rng.permuted(np.tile(np.arange(values.shape[1]), (len(rows), 1)), axis=1)
+    score = scorer.score(rows)
+    # Half the pilots' weight goes by score, because a rare outcome's large values lie there.
+    ranked = np.argsort(score, kind="stable")
+    pilots = rows[ranked[weighted.systematic_sample(score[ranked] + score.mean() + 1e-9, PILOTS, rng)]]
+    walked = steps(scorer, pilots, rows, orders)
+    walked /= np.linalg.norm(np.tensordot(share, walked, 1), axis=0) + 1e-12
+    fitted = np.delete(walked, HELD_OUT, axis=2).reshape(len(rows), -1)
+    sums = np.array([np.ones(len(rows)), score])
+    chosen, weights = choose_paths(fitted, share, sums, budget.paths)
+    missed = np.tensordot(weights, walked[chosen], 1) - np.tensordot(share, walked, 1)
+    error = float(np.linalg.norm(missed[:, HELD_OUT], axis=0).mean())
+    return Reference(rows[chosen], weights, orders[chosen], base_value, error)

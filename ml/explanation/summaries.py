@@ -1,0 +1,62 @@
+"""Importance, direction and dependence, from people's SHAP values."""
+
+import numpy as np
+import polars as pl
+
+from ml import weighted
+from ml.people import People
+from ml.replicates import Replicates, interval
+from ml.roc import ratio
+
+
+def mean_absolute(shap: np.ndarray, people: People, replicates: Replicates) -> np.ndarray:
+    totals = replicates.sums(people, np.c_[np.abs(shap), np.ones(len(people))])
+    return ratio(totals[:-1], totals[-1])
+
+
+def direction(shap: np.ndarray, values: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Weighted Pearson correlation. NaN for a variable that the model ignores."""
+    (shap_mean, shap_spread), (mean, spread) = (weighted.moments(x, weight) for x in (shap, values))
+    covariance = np.average((shap - shap_mean) * (values - mean), axis=0, weights=weight)
+    varies = (shap_spread > 1e-9) & (np.ptp(values, axis=0) > 0)
+    return ratio(covariance, shap_spread * spread * varies).clip(-1, 1)
+
+
+def importance(variables: tuple[str, ...], replicated: np.ndarray, directions: np.ndarray) -> pl.DataFrame:
+    """Intervals reflect who was explained, for the model as fitted."""
+    ranks = 1 + np.argsort(np.argsort(-replicated, axis=0, kind="stable"), axis=0)
+    size, place = interval(replicated), interval(ranks * 1.0)
+    return pl.DataFrame(
+        {
+            "variable": variables,
+            "mean_abs_shap": size["estimate"],
+            "ci_low": size["ci_low"],
+            "ci_high": size["ci_high"],
+            "share": ratio(size["estimate"], size["estimate"].sum()),
+            "rank": ranks[:, 0],
+            "rank_low": np.floor(place["ci_low"]).astype(int),
+            "rank_high": np.ceil(place["ci_high"]).astype(int),
+            "direction": directions,
+        }
+    ).fill_nan(None)
+
+
+def dependence(shap: np.ndarray, values: np.ndarray, by: np.ndarray, weight: np.ndarray) -> pl.DataFrame:
+    """One variable's mean SHAP value by its tenths, within each level of another."""
+    known = ~np.isnan(values) & ~np.isnan(by)
+    if not known.any():
+        return pl.DataFrame()
+    shap, values, by, weight = (array[known] for array in (shap, values, by, weight))
+    levels = weighted.bins(by, weight, 6)
+    centers = np.bincount(levels, weight * by) / np.bincount(levels, weight)
+    cells = levels * 10 + weighted.bins(values, weight, 10)
+    present, cells = np.unique(cells, return_inverse=True)
+    mass = np.bincount(cells, weight)
+    return pl.DataFrame(
+        {
+            "by_level": centers[present // 10].round(6),
+            "value": np.bincount(cells, weight * values) / mass,
+            "people": np.bincount(cells),
+            "mean_shap": np.bincount(cells, weight * shap) / mass,
+        }
+    )

@@ -1,0 +1,56 @@
+"""The rows that every stage works on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+
+@dataclass(frozen=True)
+class People:
+    """One row per person or, under the paper's protocol, per copy.
+
+    `copies` is how many rows of the duplicated cohort a row stands for, and weights the
+    fitting. `weight` is how many people it stands for, and weights every estimate.
+    """
+
+    variables: tuple[str, ...]
+    values: np.ndarray  # NaN where missing
+    ids: np.ndarray
+    outcome: np.ndarray
+    weight: np.ndarray
+    copies: np.ndarray
+    fold: np.ndarray
+    psu: np.ndarray  # a row of the design's PSU list
+
+    @classmethod
+    def from_frames(cls, design: pl.DataFrame, values: pl.DataFrame) -> "People":
+        return cls(
+            tuple(values.columns),
+            values.cast(pl.Float64).to_numpy(order="c"),
+            design["participant_id"].to_numpy(),
+            design["outcome"].to_numpy().astype(np.int8),
+            design["weight"].to_numpy().astype(float),
+            design["copies"].to_numpy().astype(np.int64),
+            design["fold"].fill_null(0).to_numpy().astype(np.int64),
+            design["psu"].to_numpy().astype(np.int64),
+        )
+
+    def __len__(self) -> int:
+        return len(self.outcome)
+
+    def take(self, rows: np.ndarray) -> "People":
+        arrays = {name: value[rows] for name, value in vars(self).items() if name != "variables"}
+        return replace(self, **arrays)
+
+    def only(self, variables: Sequence[str]) -> "People":
+        columns = [self.variables.index(name) for name in variables]
+        return replace(self, variables=tuple(variables), values=self.values[:, columns])
+
+    def column(self, variable: str) -> np.ndarray:
+        return self.values[:, self.variables.index(variable)]
+
+    @property
+    def folds(self) -> list[int]:
+        return np.unique(self.fold).tolist()

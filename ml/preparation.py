@@ -1,0 +1,34 @@
+"""Filling gaps and scaling, as learned from training people."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ml import weighted
+
+
+@dataclass(frozen=True)
+class Preparation:
+    fill: np.ndarray
+    center: np.ndarray
+    scale: np.ndarray
+
+    @classmethod
+    def fit(cls, values: np.ndarray, weight: np.ndarray) -> "Preparation":
+        """The median, which for a yes/no variable is the mode, and z-scores for the others."""
+        fill = np.zeros(values.shape[1])
+        for j, column in enumerate(values.T):
+            known = ~np.isnan(column) & (weight > 0)
+            if known.any():
+                fill[j] = weighted.quantiles(column[known], weight[known], 0.5)
+        filled = np.where(np.isnan(values), fill, values)
+        mean, spread = weighted.moments(filled, weight)
+        as_is = ((filled == 0) | (filled == 1)).all(axis=0)
+        is_constant = np.ptp(filled[weight > 0], axis=0) == 0
+        return cls(fill, np.where(as_is, 0, mean), np.where(as_is | is_constant, 1, spread))
+
+    def filled(self, values: np.ndarray) -> np.ndarray:
+        return np.where(np.isnan(values), self.fill, values)
+
+    def apply(self, values: np.ndarray) -> np.ndarray:
+        return ((self.filled(values) - self.center) / self.scale).astype(np.float32, order="C")

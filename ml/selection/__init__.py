@@ -1,0 +1,1 @@
+"""Which predictors the models get: availability, then VIF, then Boruta."""

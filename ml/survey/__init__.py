@@ -1,0 +1,1 @@
+"""Design-based description of the eligible population: Table 1, prevalence and odds ratios."""

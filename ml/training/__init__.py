@@ -1,0 +1,1 @@
+"""Fitting, tuning and calibrating the classifiers and the baselines."""

@@ -1,0 +1,42 @@
+"""LightGBM's gradient-boosted trees."""
+
+from typing import Any
+
+from sklearn.model_selection import ParameterGrid
+
+from ml.balancing import Rows
+from ml.scorers.trees import Trees
+from ml.training.tree_export import from_lightgbm, grow
+
+CANDIDATES = [
+    {
+        "num_iterations": trees,
+        "num_leaves": leaves,
+        "learning_rate": 0.1,
+        "min_data_in_leaf": 40,
+        "feature_fraction": 0.5,
+        "extra_trees": True,  # random cuts smooth the steps, as the true effects are smooth
+        "max_bin": 63,
+    }
+    for leaves in (4, 8)
+    for trees in (200, 80)
+]
+AUTHORS_GRID = list(
+    ParameterGrid(
+        {
+            "num_iterations": [250],
+            "boosting": ["gbdt", "dart"],
+            "max_depth": [8, 9],
+            "min_data_in_leaf": [10, 20, 40, 60, 80, 100],
+            "num_leaves": [120, 170, 250, 300, 350, 400],
+            "learning_rate": [0.1, 0.05],
+            "bagging_fraction": [0.6, 0.8],
+        }
+    )
+)
+
+
+def fit(parameters: dict[str, Any], rows: Rows, seed: int) -> Trees:
+    # LightGBM ignores bagging_fraction unless bagging_freq is set.
+    settings = {"objective": "binary", "bagging_freq": 1} | parameters
+    return from_lightgbm(grow(settings, rows, seed), is_boosted=True)

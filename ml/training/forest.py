@@ -1,0 +1,46 @@
+"""The random forest: grown on binned values by default, or by scikit-learn as the authors'."""
+
+from typing import Any
+
+from sklearn.model_selection import ParameterGrid
+
+from ml.balancing import Rows
+from ml.scorers.trees import Trees
+from ml.training.tree_export import from_lightgbm, from_scikit_learn, grow
+
+CANDIDATES = [
+    {"trees": 100, "max_depth": 10, "rows_per_tree": 0.3, "variables_per_split": share, "leaves": leaves}
+    for share in (0.25, 0.5)
+    for leaves in (64, 24)
+]
+AUTHORS_GRID = list(
+    ParameterGrid(
+        {
+            "n_estimators": [100, 200, 400, 700, 1000],
+            "max_depth": [4, 6, 8, 10, 12],
+            "min_samples_split": [5, 10, 30, 50, 70, 100],
+            "min_samples_leaf": [5, 10, 30, 50, 70, 100],
+        }
+    )
+)
+
+
+def fit(parameters: dict[str, Any], rows: Rows, seed: int) -> Trees:
+    if "n_estimators" in parameters:
+        from sklearn.ensemble import RandomForestClassifier
+
+        forest = RandomForestClassifier(**parameters, random_state=seed)
+        return from_scikit_learn(forest.fit(rows.values, rows.outcome, rows.weight))
+    settings = {
+        "boosting": "rf",
+        "objective": "regression",  # squared error on 0 and 1 is the Gini criterion
+        "num_iterations": parameters["trees"],
+        "max_depth": parameters["max_depth"],
+        "num_leaves": parameters["leaves"],
+        "min_data_in_leaf": 10,
+        "bagging_fraction": parameters["rows_per_tree"],
+        "bagging_freq": 1,
+        "feature_fraction_bynode": parameters["variables_per_split"],
+        "max_bin": 63,
+    }
+    return from_lightgbm(grow(settings, rows, seed), is_boosted=False)
