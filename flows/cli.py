@@ -20,14 +20,29 @@ def parser() -> argparse.ArgumentParser:
     def command(name: str, summary: str, has_study: bool = True) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary)
         if has_study:
-            sub.add_argument("--workspace", default="workspace", metavar="DIR", help="default: ./workspace")
-            sub.add_argument("--study", default="cvd", metavar="NAME|FILE", help="cvd (default), paper, extended or a file")
-            sub.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting; repeatable")
+            sub.add_argument(
+                "--workspace", default="workspace", metavar="DIR", help="default: ./workspace"
+            )
+            sub.add_argument(
+                "--study",
+                default="cvd",
+                metavar="NAME|FILE",
+                help="cvd (default), paper, extended or a file",
+            )
+            sub.add_argument(
+                "--set",
+                action="append",
+                default=[],
+                metavar="KEY=VALUE",
+                help="change a setting; repeatable",
+            )
         return sub
 
     data_help = "the folder of yearly files, or one file"
     demo = command("demo", "Run the whole study on synthetic files.")
-    demo.add_argument("--scale", type=float, default=1, help="size against the real survey (default: 1)")
+    demo.add_argument(
+        "--scale", type=float, default=1, help="size against the real survey (default: 1)"
+    )
 
     run = command("run", "Run the whole study.")
     source = run.add_mutually_exclusive_group(required=True)
@@ -36,7 +51,9 @@ def parser() -> argparse.ArgumentParser:
     for role in ("outcome", "weight", "stratum", "psu"):
         run.add_argument(f"--{role}", metavar="COLUMN", help=f"the table's {role} column")
 
-    command("build", "Build the cohort tables only.").add_argument("--data", required=True, metavar="DIR", help=data_help)
+    command("build", "Build the cohort tables only.").add_argument(
+        "--data", required=True, metavar="DIR", help=data_help
+    )
 
     sql = command("sql", "Query the warehouse, read-only.")
     sql.add_argument("query")
@@ -49,7 +66,13 @@ def parser() -> argparse.ArgumentParser:
     score.add_argument("--variant", help="default: the model's best by cross-validation")
     score.add_argument("--run", metavar="RUN_ID", help="default: the newest")
     score.add_argument("--year", type=int, help="whose codes the file uses, if it does not say")
-    score.add_argument("--contributions", type=int, default=3, metavar="N", help="reasons per person (default: 3; 0 is fastest)")
+    score.add_argument(
+        "--contributions",
+        type=int,
+        default=3,
+        metavar="N",
+        help="reasons per person (default: 3; 0 is fastest)",
+    )
 
     command("report", "Rebuild the report and the manuscript pack from the tables.")
     command("status", "List complete, failed and running runs.")
@@ -57,7 +80,9 @@ def parser() -> argparse.ArgumentParser:
     serve = command("serve", "Serve the deployments study/run and refresh/scheduled.")
     serve.add_argument("--data", required=True, metavar="DIR", help=data_help)
     serve.add_argument("--port", type=int, default=4200)
-    serve.add_argument("--cron", default="0 3 * * *", metavar="EXPR", help="when to refresh (default: 03:00 daily)")
+    serve.add_argument(
+        "--cron", default="0 3 * * *", metavar="EXPR", help="when to refresh (default: 03:00 daily)"
+    )
 
     column = command("column", "Show a raw column's label, years and values.")
     column.add_argument("name", help="a column, or part of a name or label to search for")

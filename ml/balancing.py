@@ -28,7 +28,9 @@ def keep_copies(copies: np.ndarray, total: int, rng: np.random.Generator) -> np.
     return np.bincount(kept, minlength=len(copies))
 
 
-def smote(cases: People, preparation: Preparation, count: int, keep_codes: bool, rng: np.random.Generator) -> np.ndarray:
+def smote(
+    cases: People, preparation: Preparation, count: int, keep_codes: bool, rng: np.random.Generator
+) -> np.ndarray:
     """New cases between a case and one of its nearest neighbours (Chawla et al. 2002)."""
     from sklearn.neighbors import NearestNeighbors
 
@@ -46,7 +48,9 @@ def smote(cases: People, preparation: Preparation, count: int, keep_codes: bool,
     return np.where(is_whole, made.round(), made)
 
 
-def balanced(people: People, preparation: Preparation, settings: Balancing, rng: np.random.Generator) -> Rows:
+def balanced(
+    people: People, preparation: Preparation, settings: Balancing, rng: np.random.Generator
+) -> Rows:
     """Undersamples the larger class, then fills the smaller one up to it with SMOTE."""
     rare = int(people.copies @ people.outcome <= people.copies.sum() / 2)
     few = people.take((people.outcome == rare) & (people.copies > 0))
@@ -62,7 +66,12 @@ def balanced(people: People, preparation: Preparation, settings: Balancing, rng:
     )
 
 
-def unbalanced(people: People, preparation: Preparation, controls_per_case: int | None, rng: np.random.Generator) -> Rows:
+def unbalanced(
+    people: People,
+    preparation: Preparation,
+    controls_per_case: int | None,
+    rng: np.random.Generator,
+) -> Rows:
     """The classes in their true proportion.
 
     Beyond a few per case, controls add little but time. So a sample of them stands in for

@@ -16,7 +16,9 @@ class Runner(Protocol):
     keep finished units and resume from them.
     """
 
-    def __call__(self, label: str, work: Work, shared: Any, items: Sequence[Any]) -> list[np.ndarray]: ...
+    def __call__(
+        self, label: str, work: Work, shared: Any, items: Sequence[Any]
+    ) -> list[np.ndarray]: ...
 
 
 def serial(label: str, work: Work, shared: Any, items: Sequence[Any]) -> list[np.ndarray]:

@@ -17,11 +17,6 @@ class Replicates:
     multipliers: np.ndarray
 
     @classmethod
-    def none(cls, people: People) -> "Replicates":
-        psus = np.unique(people.psu)
-        return cls(psus, np.ones((len(psus), 1)))
-
-    @classmethod
     def draw(cls, strata: np.ndarray, domain: People, count: int, seed: int) -> "Replicates":
         """`strata` gives the stratum of every PSU in the design, in the domain or not.
 
@@ -42,7 +37,9 @@ class Replicates:
             multipliers[members, 1:] = draws[:, :-1].T * (size / (size - 1))
         return cls(psus, multipliers)
 
-    def totals(self, people: People, groups: np.ndarray, count: int, values: np.ndarray | float = 1.0) -> np.ndarray:
+    def totals(
+        self, people: People, groups: np.ndarray, count: int, values: np.ndarray | float = 1.0
+    ) -> np.ndarray:
         """The weighted total of `values` in each group (rows) and replicate (columns)."""
         cells = (groups, np.searchsorted(self.psus, people.psu))
         by_psu = sparse.csr_array((people.weight * values, cells), shape=(count, len(self.psus)))

@@ -35,10 +35,15 @@ class Roc:
         is_tied = descending[position.clip(max=count - 1)] == -score
         # Three blocks of groups: cases, controls tied with a case, and controls in between.
         groups = position + count * np.where(people.outcome == 1, 0, np.where(is_tied, 1, 2))
-        totals = (replicates or Replicates.none(people)).totals(people, groups, 3 * count + 1)
+        if replicates:
+            totals = replicates.totals(people, groups, 3 * count + 1)
+        else:
+            totals = np.bincount(groups, people.weight, 3 * count + 1)[:, None]
         cases, tied, between = totals[:count], totals[count : 2 * count], totals[2 * count :]
         flagged = np.cumsum(tied + between[:-1], axis=0)
-        return cls(-descending, cases, tied, np.cumsum(cases, axis=0), flagged, flagged[-1] + between[-1])
+        return cls(
+            -descending, cases, tied, np.cumsum(cases, axis=0), flagged, flagged[-1] + between[-1]
+        )
 
     @property
     def sensitivity(self) -> np.ndarray:

@@ -77,8 +77,8 @@ BUDGETS: dict[Effort, Budget] = {
         controls_per_case=8,
         finalists=2,
         explained=4352,
-        background=1024,
-        paths=48,
+        background=2048,
+        paths=40,
     ),
     "exhaustive": Budget(
         boruta_trials=1000,

@@ -4,7 +4,10 @@ import numpy as np
 
 
 def quantiles(values: np.ndarray, weight: np.ndarray, levels: np.ndarray | float) -> np.ndarray:
-    return np.quantile(values, levels, weights=weight, method="inverted_cdf")
+    """The lowest values with at least those shares of the weight at or below them."""
+    order = np.argsort(values)  # np.quantile gives the same, from a slower stable sort
+    reach = np.cumsum(weight[order])
+    return values[order[np.searchsorted(reach, levels * reach[-1] * (1 - 1e-12))]]
 
 
 def moments(values: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -31,7 +31,10 @@ def values_of(column: pl.Series) -> str:
     blank = f"blank ({column.null_count():,})"
     if column.dtype == pl.String and len(counts) > LISTED_VALUES:
         return f"text, {len(counts):,} different values, {blank}"
-    listed = [f"{v:g} ({n:,})" if isinstance(v, float) else f"{v!r} ({n:,})" for v, n in counts.iter_rows()]
+    listed = [
+        f"{v:g} ({n:,})" if isinstance(v, float) else f"{v!r} ({n:,})"
+        for v, n in counts.iter_rows()
+    ]
     if len(listed) > LISTED_VALUES:
         # Missing codes hide at the top of a measurement's range.
         listed = [*listed[:2], f"... median {column.median():g} ...", *listed[-4:]]  # type: ignore[str-bytes-safe]
@@ -42,9 +45,15 @@ def describe(workspace: Workspace, name: str) -> str:
     years, wanted = catalogue(workspace), name.lower()
     labels = {column: label for columns in years.values() for column, label in columns.items()}
     if wanted not in labels:
-        matches = [f"{c}  {label}".rstrip() for c, label in labels.items() if wanted in f"{c} {label}".lower()]
+        matches = [
+            f"{c}  {label}".rstrip()
+            for c, label in labels.items()
+            if wanted in f"{c} {label}".lower()
+        ]
         if not matches:
-            raise InputError(f"No column's name or label contains {name!r}." + suggestion(name, labels))
+            raise InputError(
+                f"No column's name or label contains {name!r}." + suggestion(name, labels)
+            )
         more = [f"... and {len(matches) - LISTED_MATCHES} more"] * (len(matches) > LISTED_MATCHES)
         return "\n".join(matches[:LISTED_MATCHES] + more)
     present = [year for year, columns in years.items() if wanted in columns]
@@ -53,5 +62,7 @@ def describe(workspace: Workspace, name: str) -> str:
         lines[0] += f"; not in {year_ranges(absent)}"
     for label, same in groupby(present, key=lambda year: years[year][wanted]):
         lines += [f"Label: {label}"] if label else []
-        lines += [f"  {y}: {values_of(read_columns(workspace, y, {wanted}).to_series())}" for y in same]
+        lines += [
+            f"  {y}: {values_of(read_columns(workspace, y, {wanted}).to_series())}" for y in same
+        ]
     return "\n".join(lines)

@@ -48,7 +48,9 @@ def run(arguments: Namespace) -> None:
     if arguments.table and "outcome" not in table:
         raise InputError("--table needs --outcome, the name of its yes/no column.")
     if table and not arguments.table:
-        raise InputError("--outcome, --weight, --stratum and --psu go with --table. For yearly files, use --set outcome=NAME.")
+        raise InputError(
+            "--outcome, --weight, --stratum and --psu go with --table. For yearly files, use --set outcome=NAME."
+        )
     study_of(arguments)
     parameters = flow_parameters(arguments, arguments.table or arguments.data)
     if arguments.data:
@@ -87,7 +89,9 @@ def build(arguments: Namespace) -> None:
     from flows.pipeline.study import build_only
 
     show_progress()
-    print(build_only(Workspace.at(arguments.workspace), study_of(arguments), absolute(arguments.data)))
+    print(
+        build_only(Workspace.at(arguments.workspace), study_of(arguments), absolute(arguments.data))
+    )
 
 
 def serve(arguments: Namespace) -> None:
@@ -96,7 +100,9 @@ def serve(arguments: Namespace) -> None:
     if not absolute(arguments.data).exists():
         raise InputError(f"There is no folder {absolute(arguments.data)}.")
     parameters, name = flow_parameters(arguments, arguments.data), study_of(arguments).name
-    serve_deployments(Workspace.at(arguments.workspace), name, parameters, arguments.port, arguments.cron)
+    serve_deployments(
+        Workspace.at(arguments.workspace), name, parameters, arguments.port, arguments.cron
+    )
 
 
 def synth(arguments: Namespace) -> None:
@@ -107,7 +113,9 @@ def synth(arguments: Namespace) -> None:
     except ValueError as error:
         raise InputError(f"--years: {error}.") from error
     show_progress()
-    paths = write_years(absolute(arguments.out), years, arguments.scale, arguments.format, abs(arguments.seed))
+    paths = write_years(
+        absolute(arguments.out), years, arguments.scale, arguments.format, abs(arguments.seed)
+    )
     print(*paths, sep="\n")
 
 
@@ -117,7 +125,9 @@ def report(arguments: Namespace) -> None:
 
     workspace, name = Workspace.at(arguments.workspace), warehouse_of(arguments).stem
     if not workspace.warehouse(name).exists():
-        raise InputError(f"There is no warehouse {workspace.warehouse(name)}. Start with `knhanes run`.")
+        raise InputError(
+            f"There is no warehouse {workspace.warehouse(name)}. Start with `knhanes run`."
+        )
     show_progress()
     with workspace.locked():
         output.write(workspace, name)
@@ -138,7 +148,15 @@ def score(arguments: Namespace) -> None:
 
     show_progress()
     stored = load_model(warehouse_of(arguments), arguments.run, arguments.model, arguments.variant)
-    print(score_file(stored, absolute(arguments.file), absolute(arguments.out), arguments.year, arguments.contributions))
+    print(
+        score_file(
+            stored,
+            absolute(arguments.file),
+            absolute(arguments.out),
+            arguments.year,
+            arguments.contributions,
+        )
+    )
 
 
 def column(arguments: Namespace) -> None:

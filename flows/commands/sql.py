@@ -33,7 +33,9 @@ def for_json(cell: object) -> object:
 
 
 def is_synthetic(connection: Connection) -> bool:
-    return connection.execute("select bool_or(is_synthetic) from cohort.years").fetchone() == (True,)
+    return connection.execute("select bool_or(is_synthetic) from cohort.years").fetchone() == (
+        True,
+    )
 
 
 def print_result(connection: Connection, query: str, style: str) -> None:
@@ -43,13 +45,14 @@ def print_result(connection: Connection, query: str, style: str) -> None:
     if style == "table":
         result.show(max_rows=SHOWN_ROWS, max_width=None if sys.stdout.isatty() else 10_000)
     elif style == "json":
-        rows = [dict(zip(result.columns, map(for_json, row), strict=True)) for row in result.fetchall()]
+        rows = [
+            dict(zip(result.columns, map(for_json, row), strict=True)) for row in result.fetchall()
+        ]
         print(json.dumps(rows, default=str, ensure_ascii=False))
     else:
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(map(inert, result.columns))
-        while batch := result.fetchmany(10_000):
-            writer.writerows(map(inert, row) for row in batch)
+        writer.writerows(map(inert, row) for row in result.iter_rows())
 
 
 def sql(arguments: Namespace) -> None:

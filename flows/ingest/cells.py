@@ -56,7 +56,11 @@ def parse_numbers(texts: list[pl.Series]) -> list[pl.Series]:
         mark = own[column.name] or of_file
         if mark is None and numeric[column.name].str.contains(",").any():
             return column
-        if not numeric[column.name].str.contains(DECIMAL_COMMA if mark == "," else DECIMAL_POINT).all():
+        if (
+            not numeric[column.name]
+            .str.contains(DECIMAL_COMMA if mark == "," else DECIMAL_POINT)
+            .all()
+        ):
             return column
         plain = column.str.replace_all("." if mark == "," else ",", "", literal=True)
         return plain.str.replace(",", ".", literal=True).cast(pl.Float64)

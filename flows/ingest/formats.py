@@ -22,9 +22,7 @@ class CutShortError(InputError):
 
     def __init__(self, name: str, reason: object) -> None:
         detail = str(reason).strip().splitlines()[0][:120] if str(reason).strip() else "no data"
-        super().__init__(
-            f"{name} is truncated or damaged ({detail}). Copy or download it again."
-        )
+        super().__init__(f"{name} is truncated or damaged ({detail}). Copy or download it again.")
 
 
 @dataclass(frozen=True)

@@ -86,8 +86,12 @@ def read_delimited(path: Path) -> pl.DataFrame:
     positions = [str(i) for i in range(len(header))]
     table = arrow_csv.read_csv(
         io.BytesIO(body[0].encode()),
-        read_options=arrow_csv.ReadOptions(column_names=positions, use_threads=False, block_size=2**25),
-        parse_options=arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True, invalid_row_handler=set_aside),
+        read_options=arrow_csv.ReadOptions(
+            column_names=positions, use_threads=False, block_size=2**25
+        ),
+        parse_options=arrow_csv.ParseOptions(
+            delimiter=delimiter, newlines_in_values=True, invalid_row_handler=set_aside
+        ),
         convert_options=arrow_csv.ConvertOptions(column_types=dict.fromkeys(positions, string())),
     )
     if ragged:

@@ -20,7 +20,13 @@ NAMED_LIKE_AN_ID = re.compile(
     r"(?i:^(id|no\.?|index|row|key|seqn|pid|번호)$|[\W_](id|no|key)$|^id[\W_]|아이디|번호$)|[a-z]I[Dd]$"
 )
 YES_NO = [("no", "yes"), ("false", "true"), ("n", "y"), ("control", "case")]
-YES_NO += [("negative", "positive"), ("아니오", "예"), ("아니요", "예"), ("없음", "있음"), ("무", "유")]
+YES_NO += [
+    ("negative", "positive"),
+    ("아니오", "예"),
+    ("아니요", "예"),
+    ("없음", "있음"),
+    ("무", "유"),
+]
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,9 @@ class Prepared:
 
 def column_of(table: Table, name: str) -> pl.Series:
     if (found := table.find(name.strip())) is None:
-        raise InputError(f"{table.name} has no column {name!r}." + suggestion(name, table.rows.columns))
+        raise InputError(
+            f"{table.name} has no column {name!r}." + suggestion(name, table.rows.columns)
+        )
     return table.rows[found]
 
 
@@ -94,7 +102,11 @@ def predictors_from(column: pl.Series, levels: list[str], label: str) -> dict[st
     if len(levels) < 2:
         is_flag = not levels and set(column.drop_nulls().unique().head(3)) <= {0, 1}
         kind = "binary" if is_flag else "continuous"
-        return {column.name: Variable.model_validate({"column": column.name, "kind": kind, "label": label})}
+        return {
+            column.name: Variable.model_validate(
+                {"column": column.name, "kind": kind, "label": label}
+            )
+        }
     return {
         column.name if len(levels) == 2 else f"{column.name}: {level}": Variable(
             column=column.name,
@@ -185,4 +197,6 @@ def prepare(source: TableSource, base: Study) -> Prepared:
     design, rows = design[order], table.rows[order]
     digest = yearly.digest_of(rows) + yearly.digest_of(design)
     is_synthetic = yearly.SYNTHETIC_MARK in rows.columns
-    return Prepared(study, YearFile(PREPARED, table.name, digest, len(rows), is_synthetic), design, rows, notes)
+    return Prepared(
+        study, YearFile(PREPARED, table.name, digest, len(rows), is_synthetic), design, rows, notes
+    )

@@ -52,7 +52,9 @@ def remembered(workspace: Workspace, path: Path) -> list[YearFile] | None:
     if not entry or entry["fingerprint"] != fingerprint(path):
         return None
     years = [YearFile(**year) for year in entry["years"]]
-    return years if all(stored_digest(workspace, y.survey_year) == y.digest for y in years) else None
+    return (
+        years if all(stored_digest(workspace, y.survey_year) == y.digest for y in years) else None
+    )
 
 
 def claim(found: dict[int, YearFile], year: YearFile) -> None:

@@ -32,7 +32,9 @@ def design_of(rows: pl.DataFrame, columns: dict[str, str], name: str) -> pl.Data
     if ids.has_nulls():
         raise InputError(f"{name}: {ids.null_count():,} rows have no ID.")
     if len(repeated := ids.filter(ids.is_duplicated())):
-        raise InputError(f"{name}: {len(repeated):,} rows have a repeated ID, such as {repeated[0]}.")
+        raise InputError(
+            f"{name}: {len(repeated):,} rows have a repeated ID, such as {repeated[0]}."
+        )
     if negative := (design["weight"] < 0).sum():
         raise InputError(f"{name}, column {columns['weight']}: {negative:,} weights are negative.")
     if weighted.is_empty():

@@ -46,7 +46,9 @@ def attempting(folder: Path) -> Iterator[Attempt]:
     try:
         yield attempt
     except BaseException as error:
-        cause = (str(error) or type(error).__name__) if isinstance(error, Exception) else "Cancelled."
+        cause = (
+            (str(error) or type(error).__name__) if isinstance(error, Exception) else "Cancelled."
+        )
         with suppress(OSError):  # the disk may be why it failed
             attempt.record(attempt.stage, cause)
         raise

@@ -22,7 +22,9 @@ def key_of(*inputs: object) -> str:
 
     def add(value: object) -> None:
         if isinstance(value, np.ndarray):
-            digest.update(repr(value.tolist()).encode() if value.dtype == object else value.tobytes())
+            digest.update(
+                repr(value.tolist()).encode() if value.dtype == object else value.tobytes()
+            )
         elif isinstance(value, pl.DataFrame):
             digest.update(value.write_json().encode())
         elif is_dataclass(value):

@@ -28,14 +28,16 @@ def describe_variables(connection: Connection) -> None:
         tables.describe(connection, table, texts)
 
 
-def build(database: Path, scratch: Path, study: Study, batches: Iterable[raw.Batch], variables: list[str]) -> None:
+def build(
+    database: Path, scratch: Path, study: Study, batches: Iterable[raw.Batch], variables: list[str]
+) -> None:
     """Leaves `raw`, `codebook` and `cohort` in the database."""
     working = scratch / database.name
     scratch.mkdir(parents=True, exist_ok=True)
     with connect(working) as connection:
         raw.load(connection, study, batches, variables)
     try:
-        dbt.Dbt(working, scratch).build(dbt.COHORT)
+        dbt.build(working, scratch, dbt.COHORT)
     except dbt.BuildError as error:
         if "files_have_no_problems" in str(error):
             with connect(working) as connection:
@@ -70,7 +72,9 @@ class Cohort:
             from {schema}.people order by record_id""",
         )
         names = described["dictionary"].filter(~pl.col("is_outcome"))["variable"]
-        values = tables.read(connection, f"select {', '.join(map(identifier, names))} from {schema}.participants")
+        values = tables.read(
+            connection, f"select {', '.join(map(identifier, names))} from {schema}.participants"
+        )
         copies = tables.read(
             connection,
             f"""select record_id, copies.split, copies.fold
@@ -135,7 +139,9 @@ class Cohort:
         empty = empty.join(pooled, "survey_year", "semi", nulls_equal=True)
         return {
             name: f"absent in {year_ranges(years)}" if years != [None] else "empty"
-            for name, years in empty.group_by("variable", maintain_order=True).agg("survey_year").iter_rows()
+            for name, years in empty.group_by("variable", maintain_order=True)
+            .agg("survey_year")
+            .iter_rows()
         }
 
     def require_enough_cases(self) -> None:
@@ -148,7 +154,9 @@ class Cohort:
         numbers = range(1, self.study.split.folds + 1)
         groups = {f"fold {n}": self.training.take(self.training.fold == n) for n in numbers}
         for name, people in (groups | {"the test set": self.test}).items():
-            cases, others = (len(set(people.ids[(people.outcome == k) & (people.copies > 0)])) for k in (1, 0))
+            cases, others = (
+                len(set(people.ids[(people.outcome == k) & (people.copies > 0)])) for k in (1, 0)
+            )
             if min(cases, others) < MIN_OF_EACH:
                 raise InputError(
                     f"Too few {'cases' if cases <= others else 'non-cases'} to cross-validate: "

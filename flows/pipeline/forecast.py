@@ -28,14 +28,21 @@ def cpu_seconds(cohort: Cohort) -> float:
     study, budget = cohort.study, BUDGETS["exhaustive"]
     everyone = cohort.training.only([v for v in study.candidates if v not in cohort.unavailable])
     rng = random_stream(study.seed, "forecast")
-    sides = [rng.permutation(np.flatnonzero((everyone.outcome == k) & (everyone.copies > 0))) for k in (0, 1)]
+    sides = [
+        rng.permutation(np.flatnonzero((everyone.outcome == k) & (everyone.copies > 0)))
+        for k in (0, 1)
+    ]
     sample = everyone.take(np.r_[sides[0][:SAMPLE], sides[1][: SAMPLE // 4]])
     trials = trials_for(sample, study.selection, study.balancing, budget, study.seed)
     total = timed(hits, trials, 0) * budget.boruta_trials * len(everyone) / len(sample)
 
     small = make_fold(sample, 0, None, None, study.seed).rows
     sizes = [
-        len(make_fold(everyone, 1, study.balancing if "balanced" in variant else None, None, study.seed).rows.outcome)
+        len(
+            make_fold(
+                everyone, 1, study.balancing if "balanced" in variant else None, None, study.seed
+            ).rows.outcome
+        )
         for variant in study.variants
     ]
     for name in study.models:

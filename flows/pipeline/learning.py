@@ -44,7 +44,9 @@ class Learning:
     @cached_property
     def replicates(self) -> Replicates:
         study = self.cohort.study
-        return Replicates.draw(self.cohort.test_strata, self.cohort.test, study.evaluation.replicates, study.seed)
+        return Replicates.draw(
+            self.cohort.test_strata, self.cohort.test, study.evaluation.replicates, study.seed
+        )
 
     @property
     def test_design(self) -> tuple[object, ...]:
@@ -62,9 +64,13 @@ class Learning:
             BUDGETS[study.effort],
             study.seed,
         )
-        return self.run_stage("select", inputs, lambda run: {"selection": select(*inputs, run)})["selection"]
+        return self.run_stage("select", inputs, lambda run: {"selection": select(*inputs, run)})[
+            "selection"
+        ]
 
-    def fit(self, stage: str, names: list[str], variables: list[str], is_balanced: bool, **options: bool) -> Tables:
+    def fit(
+        self, stage: str, names: list[str], variables: list[str], is_balanced: bool, **options: bool
+    ) -> Tables:
         study = self.cohort.study
         balance = study.balancing if is_balanced else None
         inputs = self.cohort.training.only(variables), names, balance, study.effort, study.seed
@@ -91,13 +97,18 @@ class Learning:
             "age_sex": [name for name in basics if not np.isnan(training.column(name)).all()],
         }
         return [
-            of_variant(self.fit(f"train {name}", [name], used, False, all_controls=True), BASELINE_VARIANT)
+            of_variant(
+                self.fit(f"train {name}", [name], used, False, all_controls=True), BASELINE_VARIANT
+            )
             for name, used in variables.items()
             if name in study.baselines and used
         ]
 
     def models(self, rows: pl.DataFrame) -> dict[Key, Model]:
-        models = {(m, v): from_bytes(data) for m, v, data in rows["model", "variant", "arrays"].iter_rows()}
+        models = {
+            (m, v): from_bytes(data)
+            for m, v, data in rows["model", "variant", "arrays"].iter_rows()
+        }
         if self.cohort.study.evaluation.threshold_from == "test":
             test = self.cohort.test
             for key, model in models.items():
@@ -116,7 +127,9 @@ class Learning:
             lambda _: evaluate(models, cohort.test, groups, self.replicates, *options),
         )
 
-    def explain(self, stage: str, models: dict[str, Model], variant: str, with_values: bool) -> Tables:
+    def explain(
+        self, stage: str, models: dict[str, Model], variant: str, with_values: bool
+    ) -> Tables:
         """Gives the models their SHAP backgrounds and, if asked, explains the test people."""
         cohort, study = self.cohort, self.cohort.study
         budget = BUDGETS[study.effort]
@@ -138,7 +151,9 @@ class Learning:
             if not with_values:
                 return {"models": pl.DataFrame(rows)}
             people = explanation.sample(cohort.test, budget.explained, study.seed)
-            return {"models": pl.DataFrame(rows)} | explanation.explain(ready, people, self.replicates, run)
+            return {"models": pl.DataFrame(rows)} | explanation.explain(
+                ready, people, self.replicates, run
+            )
 
         inputs = models, cohort.training, self.test_design, budget
         return of_variant(self.run_stage(stage, inputs, compute), variant)
@@ -147,16 +162,22 @@ class Learning:
         study, parts = self.cohort.study, []
         baselines = {name: model for (name, _), model in models.items() if name in study.baselines}
         for variant in study.variants:
-            own = {name: m for (name, v), m in models.items() if v == variant and name not in baselines}
+            own = {
+                name: m for (name, v), m in models.items() if v == variant and name not in baselines
+            }
             parts.append(self.explain(f"explain {variant}", own, variant, with_values=True))
         if baselines:
-            parts.append(self.explain("explain baselines", baselines, BASELINE_VARIANT, with_values=False))
+            parts.append(
+                self.explain("explain baselines", baselines, BASELINE_VARIANT, with_values=False)
+            )
         return stack(parts)
 
     def describe(self, selection: pl.DataFrame) -> Tables:
         cohort = self.cohort
         eligible = cohort.people(cohort.eligible_rows)
-        described = cohort.side("train", "test", "removed")[0] if cohort.study.is_by_row else eligible
+        described = (
+            cohort.side("train", "test", "removed")[0] if cohort.study.is_by_row else eligible
+        )
         kinds = dict(cohort.described["dictionary"]["variable", "kind"].iter_rows())
         shown = {name: kinds[name] for name in available(selection)["variable"]}
         adjusted = {name: kinds[name] for name in selection.drop_nulls("trials")["variable"]}
@@ -166,7 +187,9 @@ class Learning:
             from ml.survey import characteristics, odds, prevalence
 
             return {
-                "characteristics": characteristics.characteristics(described, cohort.strata, shown, cohort.study.is_by_row),
+                "characteristics": characteristics.characteristics(
+                    described, cohort.strata, shown, cohort.study.is_by_row
+                ),
                 "prevalence": prevalence.prevalence(eligible, cohort.strata, groups),
                 "odds_ratios": odds.odds_ratios(eligible, cohort.strata, adjusted),
             }

@@ -37,9 +37,15 @@ def previous_run(workspace: Workspace, cohort: Cohort) -> Frozen | None:
     warehouse, years = workspace.warehouse(cohort.study.name), cohort.described["years"]
     if not warehouse.exists():
         return None
-    alike = [outcome_of(cohort.study).name, years["is_synthetic"].any(), years["survey_year"].has_nulls()]
+    alike = [
+        outcome_of(cohort.study).name,
+        years["is_synthetic"].any(),
+        years["survey_year"].has_nulls(),
+    ]
     with private_copy(warehouse, workspace.scratch) as copy, connect(copy) as connection:
-        has_runs = connection.execute("from duckdb_tables() where schema_name = 'results'").fetchone()
+        has_runs = connection.execute(
+            "from duckdb_tables() where schema_name = 'results'"
+        ).fetchone()
         if not (found := has_runs and connection.execute(LAST_COMPARABLE, alike).fetchone()):
             return None
         run_id, model, variant, arrays = found
@@ -68,11 +74,17 @@ def score_years(cohort: Cohort, frozen: Frozen, years: list[int]) -> Tables:
     )
     tables, study, validation = {"newcomers": scores}, cohort.study, []
     for year in years:
-        people = cohort.people(cohort.rows(pl.col("exclusion_reason").is_null() & (pl.col("survey_year") == year)))
+        people = cohort.people(
+            cohort.rows(pl.col("exclusion_reason").is_null() & (pl.col("survey_year") == year))
+        )
         if has_enough(people):
-            replicates = Replicates.draw(cohort.strata, people, study.evaluation.replicates, study.seed)
+            replicates = Replicates.draw(
+                cohort.strata, people, study.evaluation.replicates, study.seed
+            )
             found = metrics(predict(frozen.model, people), people, replicates)
             validation.append(found.with_columns(survey_year=year, **head_counts(people)))
     if validation:
         tables["temporal_validation"] = pl.concat(validation)
-    return {name: named(rows, frozen.key, model_run_id=frozen.run_id) for name, rows in tables.items()}
+    return {
+        name: named(rows, frozen.key, model_run_id=frozen.run_id) for name, rows in tables.items()
+    }

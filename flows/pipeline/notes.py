@@ -30,7 +30,9 @@ def about_cohort(cohort: Cohort) -> list[str]:
 def about_selection(selection: pl.DataFrame) -> list[str]:
     notes = []
     if len(absent := selection.filter(dropped_by="availability")):
-        listed = ", ".join(f"{name} ({why})" for name, why in absent["variable", "detail"].iter_rows())
+        listed = ", ".join(
+            f"{name} ({why})" for name, why in absent["variable", "detail"].iter_rows()
+        )
         notes.append(f"Left out: {listed}.")
     if KEPT_ANYWAY in selection["detail"]:
         notes.append(f"{KEPT_ANYWAY}.")
@@ -42,4 +44,8 @@ def about_changes(years: pl.DataFrame, previous: Frozen | None) -> list[str]:
         return []
     changed = {s: years.filter(status=s)["survey_year"].to_list() for s in ("new", "reissued")}
     changed["removed"] = [year for year in previous.digests if year not in years["survey_year"]]
-    return [f"{status.capitalize()} since the last run: {year_ranges(found)}." for status, found in changed.items() if found]
+    return [
+        f"{status.capitalize()} since the last run: {year_ranges(found)}."
+        for status, found in changed.items()
+        if found
+    ]

@@ -35,7 +35,9 @@ def age(path: Path) -> float:
 def still_arriving(paths: list[Path]) -> list[Path]:
     before = {path: store.fingerprint(path) for path in paths}
     time.sleep(min(SETTLING_SECONDS, max(0, SETTLING_SECONDS - min(map(age, paths)))))
-    growing = [path for path in paths if not path.exists() or store.fingerprint(path) != before[path]]
+    growing = [
+        path for path in paths if not path.exists() or store.fingerprint(path) != before[path]
+    ]
     return growing or open_for_writing(paths)
 
 
@@ -54,7 +56,11 @@ def reason_to_skip(workspace: Workspace, study: Study, data: Path) -> str | None
                 if min(map(age, changed)) > STALLED_SECONDS:
                     raise
                 return f"{error} It may still be arriving, so it is left for the next refresh."
-    found = {(str(f.survey_year), f.digest) for f in files if not study.years or f.survey_year in study.years}
+    found = {
+        (str(f.survey_year), f.digest)
+        for f in files
+        if not study.years or f.survey_year in study.years
+    }
     state = published_state(workspace, study.name)
     if found == set(state.get("digests", {}).items()):
         return f"Nothing is new since run {state['run_id']}."

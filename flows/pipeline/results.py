@@ -17,7 +17,9 @@ from flows.warehouse.database import Connection, connect
 from flows.warehouse.publish import publishing
 
 
-def run_row(run: Run, inputs: Inputs, results: Tables, notes: list[str], previous_id: str | None) -> dict[str, object]:
+def run_row(
+    run: Run, inputs: Inputs, results: Tables, notes: list[str], previous_id: str | None
+) -> dict[str, object]:
     study, years, outcome = inputs.study, results["years"], outcome_of(inputs.study)
     recommended = results["models"].row(by_predicate=pl.col("is_recommended"), named=True)
     return {
@@ -46,11 +48,20 @@ def run_row(run: Run, inputs: Inputs, results: Tables, notes: list[str], previou
 def record_failures(connection: Connection, run: Run) -> None:
     query = "select run_id from results.runs union select run_id from results.failures"
     known = set(tables.read(connection, query)["run_id"])
-    new = [entry for entry in attempts.unfinished(run.attempt.folder) if entry["run_id"] not in known]
+    new = [
+        entry for entry in attempts.unfinished(run.attempt.folder) if entry["run_id"] not in known
+    ]
     tables.append(connection, "results.failures", pl.DataFrame(new))
 
 
-def publish(run: Run, inputs: Inputs, cohort: Path, results: Tables, notes: list[str], previous_id: str | None) -> str:
+def publish(
+    run: Run,
+    inputs: Inputs,
+    cohort: Path,
+    results: Tables,
+    notes: list[str],
+    previous_id: str | None,
+) -> str:
     """Returns the run's summary."""
     run_id = run.attempt.run_id
     with publishing(run.workspace, run.study.name, cohort) as draft:
@@ -59,12 +70,19 @@ def publish(run: Run, inputs: Inputs, cohort: Path, results: Tables, notes: list
             row["run_number"] = len(tables.read(connection, "select run_id from results.runs")) + 1
             for name, rows in (results | {"runs": pl.DataFrame([row])}).items():
                 if not rows.is_empty():
-                    tables.append(connection, f"results.{name}", rows.with_columns(run_id=pl.lit(run_id)))
+                    tables.append(
+                        connection, f"results.{name}", rows.with_columns(run_id=pl.lit(run_id))
+                    )
             record_failures(connection, run)
-        dbt.Dbt(draft.path, run.workspace.scratch).build(dbt.REPORT)
+        dbt.build(draft.path, run.workspace.scratch, dbt.REPORT)
         with connect(draft.path) as connection:
             text = summary(connection)
-        draft.state = {"key": inputs.key, "digests": inputs.digests, "run_id": run_id, "summary": text}
+        draft.state = {
+            "key": inputs.key,
+            "digests": inputs.digests,
+            "run_id": run_id,
+            "summary": text,
+        }
         draft.state["is_real_survey"] = row["years"] is not None and not row["is_synthetic"]
     for path in run.attempt.folder.glob("*.json"):
         if path != run.attempt.path:

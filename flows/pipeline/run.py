@@ -41,10 +41,18 @@ class Inputs:
         if isinstance(source, TableSource):
             table = prepare(source, study)
             batches = [Batch(table.file, table.design, table.rows)]
-            return cls(table.study, [table.file], batches, needed_variables(table.study, True), table.notes)
+            return cls(
+                table.study, [table.file], batches, needed_variables(table.study, True), table.notes
+            )
         files = store.ingest(workspace, source, study.years)
         variables = needed_variables(study, is_table=False)
-        return cls(study, files, yearly_batches(workspace, study, files), variables, store.size_notes(files))
+        return cls(
+            study,
+            files,
+            yearly_batches(workspace, study, files),
+            variables,
+            store.size_notes(files),
+        )
 
     @property
     def digests(self) -> dict[str, str]:
@@ -88,12 +96,20 @@ class Run:
         return self.as_task(name, reported)
 
     def cached_folder(self, name: str, key: str, fill: Callable[[Path], None]) -> Path:
-        return self.stage(name, lambda: self.cache.folder(name, key, fill), self.cache.has(name, key))
+        return self.stage(
+            name, lambda: self.cache.folder(name, key, fill), self.cache.has(name, key)
+        )
 
-    def cached_tables(self, pool: Pool, name: str, inputs: object, compute: Callable[[Runner], Tables]) -> Tables:
+    def cached_tables(
+        self, pool: Pool, name: str, inputs: object, compute: Callable[[Runner], Tables]
+    ) -> Tables:
         def with_workers(units: Path) -> Tables:
             # Only an exhaustive stage is long enough to be worth resuming part-way.
-            return compute(Dispatcher(name, pool, units if self.study.effort == "exhaustive" else None))
+            return compute(
+                Dispatcher(name, pool, units if self.study.effort == "exhaustive" else None)
+            )
 
         key = key_of(inputs)
-        return self.stage(name, lambda: self.cache.tables(name, key, with_workers), self.cache.has(name, key))
+        return self.stage(
+            name, lambda: self.cache.tables(name, key, with_workers), self.cache.has(name, key)
+        )

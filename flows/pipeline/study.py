@@ -29,7 +29,9 @@ def build_cohort(run: Run, inputs: Inputs) -> tuple[Path, Cohort]:
     name = f"{run.study.name}.duckdb"
 
     def build(folder: Path) -> None:
-        cohorts.build(folder / name, run.workspace.scratch, inputs.study, inputs.batches, inputs.variables)
+        cohorts.build(
+            folder / name, run.workspace.scratch, inputs.study, inputs.batches, inputs.variables
+        )
 
     database = run.cached_folder("cohort", inputs.cohort_key, build) / name
     with connect(database, read_only=True) as connection:
@@ -52,7 +54,11 @@ def learn(learning: Learning) -> Tables:
         .with_columns(is_recommended=pl.col("sort_order") == best)
         .join(tables["models"], ["model", "variant"], maintain_order="left")
     )
-    return tables | learning.describe(selection) | {"selection": selection, "tuning": trained["tuning"]}
+    return (
+        tables
+        | learning.describe(selection)
+        | {"selection": selection, "tuning": trained["tuning"]}
+    )
 
 
 def analyse(run: Run, cohort: Cohort, previous: Frozen | None) -> Tables:
@@ -69,8 +75,14 @@ def analyse(run: Run, cohort: Cohort, previous: Frozen | None) -> Tables:
         )
     scored = []
     if previous and (new := years.filter(status="new")["survey_year"].drop_nulls().to_list()):
-        scored.append(run.stage("score newcomers", partial(newcomers.score_years, cohort, previous, new)))
-    with workers.cluster(study.dask_scheduler) if study.dask_scheduler else workers.threads(count) as pool:
+        scored.append(
+            run.stage("score newcomers", partial(newcomers.score_years, cohort, previous, new))
+        )
+    with (
+        workers.cluster(study.dask_scheduler)
+        if study.dask_scheduler
+        else workers.threads(count) as pool
+    ):
         learning = Learning(cohort, partial(run.cached_tables, pool))
         tables = learn(learning)
     unscored = years.filter(~pl.col("has_outcome"), (pl.col("status") != "new") | (not any(scored)))
@@ -78,11 +90,15 @@ def analyse(run: Run, cohort: Cohort, previous: Frozen | None) -> Tables:
         ((key, model),) = learning.models(tables["models"].filter("is_recommended")).items()
         frozen = Frozen(run.attempt.run_id, key, model, {})
         scored.append(newcomers.score_years(cohort, frozen, unscored["survey_year"].to_list()))
-    described = {("variables" if n == "dictionary" else n): rows for n, rows in cohort.described.items()}
+    described = {
+        ("variables" if n == "dictionary" else n): rows for n, rows in cohort.described.items()
+    }
     return tables | stack(scored) | described | {"years": years}
 
 
-def run_study(workspace: Workspace, study: Study, source: Path | TableSource, as_task: AsTask = directly) -> str:
+def run_study(
+    workspace: Workspace, study: Study, source: Path | TableSource, as_task: AsTask = directly
+) -> str:
     """Runs what has changed, publishes it, and returns the summary."""
     with workspace.locked(), attempting(workspace.attempts(study.name)) as attempt:
         run, state = Run(workspace, study, attempt, as_task), published_state(workspace, study.name)
@@ -117,9 +133,13 @@ def build_only(workspace: Workspace, study: Study, data: Path) -> str:
         inputs = run.stage("ingest", partial(Inputs.read, workspace, study, data))
         database, cohort = build_cohort(run, inputs)
         with publishing(workspace, study.name, database) as draft:
-            draft.state = state | {"key": state.get("key") if state.get("key") == inputs.key else None}
+            draft.state = state | {
+                "key": state.get("key") if state.get("key") == inputs.key else None
+            }
     steps = cohort.described["flow"]["step", "people", "rows"].iter_rows()
-    absent = [f"{name} is {why}." for name, why in cohort.unavailable.items() if name in study.candidates]
+    absent = [
+        f"{name} is {why}." for name, why in cohort.unavailable.items() if name in study.candidates
+    ]
     return "\n".join(
         ["SYNTHETIC DATA"] * cohort.described["years"]["is_synthetic"].any()
         + [f"{step:<11}{people:>9,} people {rows:>10,} rows" for step, people, rows in steps]

@@ -70,12 +70,16 @@ def cluster(address: str) -> Iterator[Pool]:
     try:
         import distributed
     except ImportError as error:
-        raise InputError("dask_scheduler needs Dask. Install this project's `dask` extra.") from error
+        raise InputError(
+            "dask_scheduler needs Dask. Install this project's `dask` extra."
+        ) from error
 
     def pool(work: Work, shared: Any, items: dict[int, Any]) -> Iterator[tuple[int, np.ndarray]]:
         # A task and not a scatter, so that the scheduler can remake it if its worker dies.
         data = client.submit(pickle.loads, pickle.dumps(shared), pure=False)
-        futures = {client.submit(on_worker, work, data, item, pure=False): i for i, item in items.items()}
+        futures = {
+            client.submit(on_worker, work, data, item, pure=False): i for i, item in items.items()
+        }
         for future in distributed.as_completed(futures):
             yield futures[future], future.result()
 
@@ -85,7 +89,9 @@ def cluster(address: str) -> Iterator[Pool]:
         raise InputError(f"No Dask scheduler answers at {address}.") from error
     with client:
         if any(found != versions() for found in client.run(versions, on_error="return").values()):
-            raise InputError("The Dask workers need the same knhanes-cvd and libraries as this run.")
+            raise InputError(
+                "The Dask workers need the same knhanes-cvd and libraries as this run."
+            )
         yield pool
 
 
@@ -104,7 +110,9 @@ class Dispatcher:
         name = hashlib.sha256(f"{label} {item!r}".encode()).hexdigest()[:24]
         return self.units / f"{name}.npy" if self.units else None
 
-    def __call__(self, label: str, work: Work, shared: Any, items: Sequence[Any]) -> list[np.ndarray]:
+    def __call__(
+        self, label: str, work: Work, shared: Any, items: Sequence[Any]
+    ) -> list[np.ndarray]:
         paths = [self.path(label, item) for item in items]
         results = {i: np.load(path) for i, path in enumerate(paths) if path and path.exists()}
         if results:

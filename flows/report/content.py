@@ -35,7 +35,9 @@ def number(value: float | None, digits: int = 3, sign: str = "") -> str:
     return "–" if value is None else f"{round(value, digits) + 0:{sign},.{digits}f}"
 
 
-def with_interval(estimate: float | None, low: float | None, high: float | None, digits: int = 3) -> str:
+def with_interval(
+    estimate: float | None, low: float | None, high: float | None, digits: int = 3
+) -> str:
     if low is None or high is None:
         return number(estimate, digits)
     dash = " to " if low < 0 else "–"
@@ -83,7 +85,9 @@ class Content:
         return [
             (model, variant)
             for model, variant in keys
-            if variant == self.run["main_variant"] or model in BASELINES or (model, variant) == self.recommended
+            if variant == self.run["main_variant"]
+            or model in BASELINES
+            or (model, variant) == self.recommended
         ]
 
     @cached_property

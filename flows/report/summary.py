@@ -12,7 +12,9 @@ NOTABLE_DRIFT = 0.2  # standard deviations
 
 
 def arrow(row: dict[str, float], digits: int, scale: float = 1) -> str:
-    return " -> ".join(number(row[key] and row[key] * scale, digits) for key in ("previous", "latest"))
+    return " -> ".join(
+        number(row[key] and row[key] * scale, digits) for key in ("previous", "latest")
+    )
 
 
 def changes(content: Content) -> list[str]:
@@ -30,15 +32,28 @@ def changes(content: Content) -> list[str]:
         if found := each(topic="performance", measure=measure):
             lines.append(f"{name}: " + ", ".join(f"{r['item']} {arrow(r, 3)}" for r in found))
         for r in each(topic="temporal_validation", measure=measure):
-            lines.append(f"{name} of the previous model on {r['item']}: {number(r['latest'])} (on its test set, {number(r['previous'])})")
-    kept = rows.filter(topic="variable", measure="is_kept").with_columns(pl.col("previous", "latest").fill_null(0))
-    for word, side in (("gained", pl.col("latest") > pl.col("previous")), ("lost", pl.col("latest") < pl.col("previous"))):
+            lines.append(
+                f"{name} of the previous model on {r['item']}: {number(r['latest'])} (on its test set, {number(r['previous'])})"
+            )
+    kept = rows.filter(topic="variable", measure="is_kept").with_columns(
+        pl.col("previous", "latest").fill_null(0)
+    )
+    for word, side in (
+        ("gained", pl.col("latest") > pl.col("previous")),
+        ("lost", pl.col("latest") < pl.col("previous")),
+    ):
         lines.append(f"Variables {word}: {', '.join(kept.filter(side)['item']) or 'none'}")
     if len(drift := rows.filter(topic="drift")):
         large = drift.filter(pl.col("standardised_change").abs() > NOTABLE_DRIFT).to_dicts()
-        listed = [f"{r['item']} {r['standardised_change']:+.2f} in {r['survey_year']}" for r in large]
-        lines.append(f"Drift over {NOTABLE_DRIFT} standard deviations: {', '.join(listed) or 'none'}")
-    moved = both.filter(pl.col("change") != 0, pl.min_horizontal("previous", "latest") <= 10, topic="shap_rank")
+        listed = [
+            f"{r['item']} {r['standardised_change']:+.2f} in {r['survey_year']}" for r in large
+        ]
+        lines.append(
+            f"Drift over {NOTABLE_DRIFT} standard deviations: {', '.join(listed) or 'none'}"
+        )
+    moved = both.filter(
+        pl.col("change") != 0, pl.min_horizontal("previous", "latest") <= 10, topic="shap_rank"
+    )
     listed = [f"{r['item']} {arrow(r, 0)}" for r in moved.sort("latest").to_dicts()]
     return [*lines, f"SHAP ranks that moved in the top ten: {', '.join(listed) or 'none'}"]
 
@@ -47,7 +62,10 @@ def summary(connection: Connection) -> str:
     content = Content(connection)
     run, prevalence = content.run, content.results("prevalence", domain="all").row(0, named=True)
     selection = content.results("selection")
-    cv_aucs = {(m, v): auc for m, v, auc in content.results("models")["model", "variant", "cv_auc"].iter_rows()}
+    cv_aucs = {
+        (m, v): auc
+        for m, v, auc in content.results("models")["model", "variant", "cv_auc"].iter_rows()
+    }
     lines = [
         *content.warnings,
         f"Study {run['study']}, run {run['run_id']}: {run['outcome_label']}, {run['years'] or 'prepared table'}",
@@ -58,13 +76,26 @@ def summary(connection: Connection) -> str:
         f"{'Model':<24}{'CV AUC':<8}{'Test AUC (95% CI)':<22}{'Sens.':<7}Spec.",
     ]
     for key in content.headline:
-        rates = (number(content.metric(key, m, "g_mean")["estimate"]) for m in ("sensitivity", "specificity"))
-        remark = "recommended" if key == content.recommended else "ages 30-74" * (key[0] == "framingham")
+        rates = (
+            number(content.metric(key, m, "g_mean")["estimate"])
+            for m in ("sensitivity", "specificity")
+        )
+        remark = (
+            "recommended" if key == content.recommended else "ages 30-74" * (key[0] == "framingham")
+        )
         auc = estimate_of(content.metric(key, "auc"))
-        lines.append(f"{model_name(*key):<24}{number(cv_aucs.get(key)):<8}{auc:<22}{''.join(f'{r:<7}' for r in rates)}{remark}".rstrip())
+        lines.append(
+            f"{model_name(*key):<24}{number(cv_aucs.get(key)):<8}{auc:<22}{''.join(f'{r:<7}' for r in rates)}{remark}".rstrip()
+        )
     lines += ["", "Top factors by mean |SHAP| (associations with existing disease, not causes):"]
     for row in content.report("table_4").head(TOP).to_dicts():
-        way = "no clear direction" if abs(row["average"] or 0) < 0.3 else "more disease" if row["average"] > 0 else "less disease"
+        way = (
+            "no clear direction"
+            if abs(row["average"] or 0) < 0.3
+            else "more disease"
+            if row["average"] > 0
+            else "less disease"
+        )
         lines.append(f"  {row['rank']}. {row['label']}: {way}")
     if changed := changes(content):
         lines += ["", f"Since run {run['previous_run_id']}:", *(f"  {line}" for line in changed)]

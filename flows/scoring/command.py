@@ -24,8 +24,13 @@ OUTPUTS = (".csv", ".xlsx", ".parquet")
 
 def names_where(is_marked: np.ndarray, variables: list[str]) -> pl.Series:
     """For each person, the marked variables as one text."""
-    parts = [pl.when(pl.lit(pl.Series(column))).then(pl.lit(name)) for name, column in zip(variables, is_marked.T, strict=True)]
-    return pl.select(pl.concat_str(parts, separator="; ", ignore_nulls=True).replace("", None)).to_series()
+    parts = [
+        pl.when(pl.lit(pl.Series(column))).then(pl.lit(name))
+        for name, column in zip(variables, is_marked.T, strict=True)
+    ]
+    return pl.select(
+        pl.concat_str(parts, separator="; ", ignore_nulls=True).replace("", None)
+    ).to_series()
 
 
 def reasons(model: Model, values: np.ndarray, score: np.ndarray, count: int) -> dict[str, object]:
@@ -34,7 +39,9 @@ def reasons(model: Model, values: np.ndarray, score: np.ndarray, count: int) -> 
     with workers.threads(workers.cores()) as pool:
         items = [("model", first) for first in range(0, len(values), explanation.CHUNK)]
         run = workers.Dispatcher("score", pool)
-        shap = np.vstack(run("batches of people", explanation.chunk_of, ({"model": model}, values), items))
+        shap = np.vstack(
+            run("batches of people", explanation.chunk_of, ({"model": model}, values), items)
+        )
     baseline = float(model.probability(np.array(model.base_value)))
     moved, gained = score - model.base_value, model.probability(score) - baseline
     shap *= (gained / np.where(moved == 0, 1, moved))[:, None]
@@ -49,7 +56,9 @@ def reasons(model: Model, values: np.ndarray, score: np.ndarray, count: int) -> 
 
 def identifiers(table: Table, variables: list[str]) -> dict[str, pl.Series]:
     named = next(filter(None, map(table.find, ("participant_id", "id", "source_id"))), None)
-    found = named or next((c.name for c in table.rows if c.name not in variables and is_identifier(c)), None)
+    found = named or next(
+        (c.name for c in table.rows if c.name not in variables and is_identifier(c)), None
+    )
     return {"id": as_text(table.rows[found])} if found else {}
 
 
@@ -66,7 +75,9 @@ def scored(stored: Stored, table: Table, year: int | None, contributions: int) -
         **(reasons(model, values, score, contributions) if contributions > 0 else {}),
         "imputed": names_where(np.isnan(values), model.variables),
         "implausible": names_where(is_implausible, model.variables),
-        "outside_training_range": names_where((values < lowest) | (values > highest), model.variables),
+        "outside_training_range": names_where(
+            (values < lowest) | (values > highest), model.variables
+        ),
     }
     for name in np.array(model.variables)[np.isnan(values).all(axis=0)]:
         log.info("%s has no values for %s, so it is imputed for everyone.", table.name, name)
@@ -84,12 +95,14 @@ def write(rows: pl.DataFrame, out: Path) -> None:
         if out.suffix.lower() == ".parquet":
             rows.write_parquet(scratch)
         elif out.suffix.lower() == ".xlsx":
-            from flows.report.office import workbook
+            from flows.report.office import add_sheet, workbook
 
             with workbook(scratch) as book:
-                rows.write_excel(book, float_precision=4)
+                add_sheet(book, "Scores", [], rows.columns, rows.iter_rows())
         else:
-            texts = [pl.Series(c.name, map(inert, c), pl.String) for c in rows if c.dtype == pl.String]
+            texts = [
+                pl.Series(c.name, map(inert, c), pl.String) for c in rows if c.dtype == pl.String
+            ]
             # Excel reads UTF-8 as such only after a byte-order mark.
             is_ascii = not any(column.str.contains(r"[^\x00-\x7f]").any() for column in texts)
             rows.with_columns(texts).write_csv(scratch, include_bom=not is_ascii)
@@ -100,7 +113,9 @@ def score_file(stored: Stored, path: Path, out: Path, year: int | None, contribu
         raise InputError(f"--out must end in one of {', '.join(OUTPUTS)}.")
     if out.exists() and path.exists() and out.samefile(path):
         raise InputError("--out is the input file, which would be lost. Choose another name.")
-    rows = scored(stored, read_table(path, keep_missing_codes=not stored.is_table), year, contributions)
+    rows = scored(
+        stored, read_table(path, keep_missing_codes=not stored.is_table), year, contributions
+    )
     write(rows, out)
     lines = ["SYNTHETIC MODEL: these scores say nothing about real people."] * stored.is_synthetic
     lines += [stored.caveat] if stored.caveat else []

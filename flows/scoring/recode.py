@@ -39,7 +39,9 @@ def years_of(table: Table, stored: Stored, coded: list[str], given: int | None) 
         if given < 2007:
             raise InputError("--year must be 2007 or later.")
         return throughout(given)
-    if not any(table.find(column) for column in codebook.raw_columns(coded, stored.study) - {"age"}):
+    if not any(
+        table.find(column) for column in codebook.raw_columns(coded, stored.study) - {"age"}
+    ):
         return throughout(ANY_YEAR)
     if not table.find("year") and yearly.year_in_name(table.name) is None:
         raise InputError(
@@ -59,7 +61,11 @@ def recoded(table: Table, stored: Stored, year: int | None) -> tuple[np.ndarray,
     years = years_of(table, stored, coded, year)
     groups = {year: (years == year).arg_true() for year in years.unique().sort()}
     batches = [
-        raw.Batch(YearFile(year, table.name, "", len(rows), False), pl.DataFrame({"source_id": rows}), table.rows[rows])
+        raw.Batch(
+            YearFile(year, table.name, "", len(rows), False),
+            pl.DataFrame({"source_id": rows}),
+            table.rows[rows],
+        )
         for year, rows in groups.items()
     ]
     with connect() as connection:

@@ -31,7 +31,9 @@ class Stored:
     model: Model
 
 
-def load_model(warehouse: Path, run_id: str | None, name: str | None, variant: str | None) -> Stored:
+def load_model(
+    warehouse: Path, run_id: str | None, name: str | None, variant: str | None
+) -> Stored:
     with reading(warehouse) as connection:
         if not (run := connection.execute(RUN, [run_id]).fetchone()):
             hint = "`knhanes status` lists them." if run_id else "Start with `knhanes run`."

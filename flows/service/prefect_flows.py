@@ -7,7 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from prefect import flow, task
-from prefect.artifacts import create_markdown_artifact, create_progress_artifact, update_progress_artifact
+from prefect.artifacts import (
+    create_markdown_artifact,
+    create_progress_artifact,
+    update_progress_artifact,
+)
 from prefect.cache_policies import NO_CACHE
 
 from flows.ingest.prepared import TableSource
@@ -31,7 +35,13 @@ class Tasks:
     def __call__(self, name: str, work: Callable[[], Any]) -> Any:
         # Results stay out of Prefect: they are large, they are health data, and we cache them.
         found: list[Any] = []
-        task(lambda: found.append(work()), name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)()
+        task(
+            lambda: found.append(work()),
+            name=name,
+            task_run_name=name,
+            cache_policy=NO_CACHE,
+            persist_result=False,
+        )()
         self.done += 1
         update_progress_artifact(self.bar, min(99, 100 * self.done / self.expected))
         return found[0]
@@ -70,12 +80,16 @@ def study_flow(
     typed = settings.model_dump(exclude_none=True, exclude_unset=True) if settings else {}
     changes = merge(parse_overrides(overrides or []), typed)
     if table:
-        return run_as_tasks(Workspace.at(workspace), parse_study(study, changes), TableSource(Path(data), **table))
+        return run_as_tasks(
+            Workspace.at(workspace), parse_study(study, changes), TableSource(Path(data), **table)
+        )
     return run_as_tasks(Workspace.at(workspace), load_study(study, changes), Path(data))
 
 
 @flow(name="refresh", persist_result=False)
-def refresh_flow(data: str, workspace: str, study: str = "cvd", overrides: list[str] | None = None) -> str:
+def refresh_flow(
+    data: str, workspace: str, study: str = "cvd", overrides: list[str] | None = None
+) -> str:
     """Run the study again if a survey year has been added, reissued or removed.
 
     Args:

@@ -48,10 +48,15 @@ async def serve_deployments(api: str, parameters: dict[str, Any], cron: str) -> 
     try:
         schedule = Cron(cron, timezone=get_localzone_name())
     except ValueError as error:
-        raise InputError(f"--cron {cron!r} is not a cron expression, such as '0 3 * * *'.") from error
+        raise InputError(
+            f"--cron {cron!r} is not a cron expression, such as '0 3 * * *'."
+        ) from error
     # Two at once, so that a refresh is not late behind a run. The workspace's lock orders them.
     runner = Runner("knhanes", query_seconds=1, prefetch_seconds=1, limit=2)
-    common: dict[str, Any] = {"parameters": parameters, "entrypoint_type": EntrypointType.MODULE_PATH}
+    common: dict[str, Any] = {
+        "parameters": parameters,
+        "entrypoint_type": EntrypointType.MODULE_PATH,
+    }
     await runner.aadd_flow(study_flow, "run", **common)
     await runner.aadd_flow(refresh_flow, "scheduled", schedule=schedule, **common)
 
@@ -70,7 +75,9 @@ async def serve_deployments(api: str, parameters: dict[str, Any], cron: str) -> 
     await serving
 
 
-def serve(workspace: Workspace, study: str, parameters: dict[str, Any], port: int, cron: str) -> None:
+def serve(
+    workspace: Workspace, study: str, parameters: dict[str, Any], port: int, cron: str
+) -> None:
     workspace.create()
     # Each run is a process of its own. It must not import a `flows` folder from where it starts.
     os.environ.update(PYTHONSAFEPATH="1", PREFECT_LOGGING_EXTRA_LOGGERS="knhanes")

@@ -39,7 +39,9 @@ def listen(port: int) -> socket.socket:
     try:
         return socket.create_server((HOST, port))
     except (OSError, OverflowError) as error:
-        raise InputError(f"Port {port} cannot be used ({error}). Choose another with --port.") from error
+        raise InputError(
+            f"Port {port} cannot be used ({error}). Choose another with --port."
+        ) from error
 
 
 @contextmanager
@@ -59,7 +61,9 @@ def own_server(home: Path, port: int, is_lasting: bool) -> Iterator[str]:
         PREFECT_SERVER_CORS_ALLOWED_ORIGINS=address,
         PREFECT_SERVER_REGISTER_BLOCKS_ON_START="false",
         PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS="10",
-        no_proxy=",".join(filter(None, [os.environ.get("no_proxy", os.environ.get("NO_PROXY")), HOST])),
+        no_proxy=",".join(
+            filter(None, [os.environ.get("no_proxy", os.environ.get("NO_PROXY")), HOST])
+        ),
     )
     import uvicorn
     from prefect.server.api.server import create_app
@@ -101,5 +105,8 @@ def prefect_api(home: Path | None = None, port: int = 0) -> Iterator[str]:
         with own_server(home, port, is_lasting=True) as url:
             yield url
     else:
-        with tempfile.TemporaryDirectory(prefix="knhanes-") as folder, own_server(Path(folder), 0, False) as url:
+        with (
+            tempfile.TemporaryDirectory(prefix="knhanes-") as folder,
+            own_server(Path(folder), 0, False) as url,
+        ):
             yield url

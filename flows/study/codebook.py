@@ -65,7 +65,9 @@ def raw_columns(variables: Iterable[str], study: Study) -> set[str]:
 def ingredients(variables: Iterable[str], study: Study) -> set[str]:
     """The columns and question groups that the variables are made of, here or at KDCA."""
     columns = raw_columns(with_inputs(variables, study), study)
-    edges = [(row["raw_column"].lower(), row["defined_from"].lower()) for row in seed("definitions")]
+    edges = [
+        (row["raw_column"].lower(), row["defined_from"].lower()) for row in seed("definitions")
+    ]
     while more := {source for column, source in edges if column in columns} - columns:
         columns |= more
     return columns | {stem[0] for column in columns if (stem := DISEASE_STEM.match(column))}
@@ -99,7 +101,9 @@ def check_names(study: Study) -> None:
             raise InputError(f"The outcome needs yes/no variables, and {name} is {kinds[name]}.")
     for name in study.candidates:
         if kinds[name] == "input":
-            raise InputError(f"{name} only feeds a derived variable. Define its column as your own.")
+            raise InputError(
+                f"{name} only feeds a derived variable. Define its column as your own."
+            )
     for fix in study.corrections:
         if kinds[fix.variable] in ("binary", "input") and not set(fix.codes.values()) <= {0, 1}:
             raise InputError(f"{fix.variable} is yes/no, so its codes must map to 0 or 1.")

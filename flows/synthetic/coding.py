@@ -33,7 +33,11 @@ BLOOD = {
 URINE = {"HE_Unitr": "has_urine_nitrite", "HE_Upro": "urine_protein", "HE_Uglu": "urine_glucose"}
 URINE |= {"HE_Uket": "urine_ketone", "HE_Ubil": "urine_bilirubin"}
 # The years in which a column exists, where that is not all of them.
-RELEASED = {"HE_HBsAg": range(2007, 2020), "HE_crea": range(2008, 2100), "HE_HbA1c": range(2011, 2100)}
+RELEASED = {
+    "HE_HBsAg": range(2007, 2020),
+    "HE_crea": range(2008, 2100),
+    "HE_HbA1c": range(2011, 2100),
+}
 
 
 def blank(values: np.ndarray, where: np.ndarray) -> np.ndarray:
@@ -58,7 +62,8 @@ def diseases(p: Columns, year: int, dice: Dice) -> Columns:
 
 def interview(p: Columns, year: int, dice: Dice) -> Columns:
     pressure, lipids, treated = (
-        p[name] for name in ("is_on_pressure_medicine", "is_on_lipid_medicine", "is_treated_for_diabetes")
+        p[name]
+        for name in ("is_on_pressure_medicine", "is_on_lipid_medicine", "is_treated_for_diabetes")
     )
     return diseases(p, year, dice) | {
         "DI1_dg": pressure,
@@ -106,8 +111,13 @@ def examination(p: Columns, year: int, dice: Dice) -> Columns:
     columns |= {
         "HE_fst": blank(hours, no_blood),
         "HE_rPLS": blank(1 + p["has_irregular_pulse"], p["age"] < 10),
-        "HE_HP": blank(np.where(p["has_hypertension"], top, 1 + borderline * (top - 2)), is_minor | dice.chance(0.005)),
-        "HE_DM_HbA1c" if year >= 2019 else "HE_DM": blank(np.where(diabetes, 3, 1 + (p["glucose"] >= 100)), unjudged),
+        "HE_HP": blank(
+            np.where(p["has_hypertension"], top, 1 + borderline * (top - 2)),
+            is_minor | dice.chance(0.005),
+        ),
+        "HE_DM_HbA1c" if year >= 2019 else "HE_DM": blank(
+            np.where(diabetes, 3, 1 + (p["glucose"] >= 100)), unjudged
+        ),
         "HE_HCHOL": blank(p["has_high_cholesterol"], unjudged),
         "HE_HTG": blank(p["triglycerides"] >= 200, unjudged | (hours < 12)),
     }
@@ -120,11 +130,15 @@ def raw_coded(people: pl.DataFrame, year: int, rng: np.random.Generator) -> pl.D
     silent, hurried = dice.chance(0.055), dice.chance(0.008)
 
     def asked(columns: Columns, refused: np.ndarray) -> Columns:
-        return {k: np.select([is_minor, refused], [SKIPPED, NO_ANSWER], v) for k, v in columns.items()}
+        return {
+            k: np.select([is_minor, refused], [SKIPPED, NO_ANSWER], v) for k, v in columns.items()
+        }
 
     answers = asked(interview(p, year, dice), silent) | asked(questionnaire(p, year, dice), hurried)
     none, unanswered = (88, 99) if year <= 2009 else (888, 999)
-    answers["BS3_2"] = np.select([is_minor, hurried, p["smoking"] != 1], [none, unanswered, none], p["cigarettes_per_day"])
+    answers["BS3_2"] = np.select(
+        [is_minor, hurried, p["smoking"] != 1], [none, unanswered, none], p["cigarettes_per_day"]
+    )
     answers["edu"] = blank(np.where(is_minor, 1, p["education"]), silent)
     answers |= examination(p, year, dice)
     columns = {

@@ -32,7 +32,9 @@ def padded(rows: pl.DataFrame, width: int, seed: int) -> pl.DataFrame:
     codes = np.array([0, 1, 2, 8, 8, 8, 9, np.nan])
     shape = (max(width - rows.width, 0), rows.height)
     filler = codes[np.random.default_rng(seed).integers(len(codes), size=shape)]
-    return rows.hstack([pl.Series(f"ZZ_{i:03d}", c, nan_to_null=True) for i, c in enumerate(filler)])
+    return rows.hstack(
+        [pl.Series(f"ZZ_{i:03d}", c, nan_to_null=True) for i, c in enumerate(filler)]
+    )
 
 
 def write_rows(rows: pl.DataFrame, path: Path) -> None:

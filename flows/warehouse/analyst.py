@@ -48,9 +48,13 @@ def inventory(connection: Connection, database: str) -> Inventory:
         content = None
         if kind == "table":
             table = identifier(database, schema, name)
-            query = f"select count(*), sum(md5_number_lower(whole_row::varchar)) from {table} whole_row"
+            query = (
+                f"select count(*), sum(md5_number_lower(whole_row::varchar)) from {table} whole_row"
+            )
             content = connection.execute(query).fetchone()
-        found[f"{kind} {schema}.{name}"] = hashlib.sha256(f"{definition}{content}".encode()).hexdigest()
+        found[f"{kind} {schema}.{name}"] = hashlib.sha256(
+            f"{definition}{content}".encode()
+        ).hexdigest()
     return found
 
 

@@ -20,11 +20,15 @@ def is_open(database: Path, for_writing: bool = False) -> bool:
 
 def logs_of(database: Path) -> list[Path]:
     """The write-ahead logs, which hold rows that are committed but not yet in the file."""
-    return [path for path in database.parent.iterdir() if path.name.startswith(f"{database.name}.wal")]
+    return [
+        path for path in database.parent.iterdir() if path.name.startswith(f"{database.name}.wal")
+    ]
 
 
 def state_of(database: Path) -> list[list[int]]:
-    return [[path.stat().st_size, path.stat().st_mtime_ns] for path in [database, *logs_of(database)]]
+    return [
+        [path.stat().st_size, path.stat().st_mtime_ns] for path in [database, *logs_of(database)]
+    ]
 
 
 def snapshot(database: Path, folder: Path) -> Path:

@@ -2,44 +2,68 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from flows.project import DBT_PROJECT, PROFILES
+from flows.warehouse.database import connect
 from ml.errors import InputError
 
 COHORT = ("--exclude", "path:models/report", "int_run_figures")
 REPORT = ("--select", "path:models/report", "int_run_figures")
+# A run calls dbt three times. The parsed project depends only on the name of the database.
+PARSED: dict[str, Any] = {}
 
 
 class BuildError(InputError):
     """A dbt model or data test failed."""
 
 
-class Dbt:
-    """Runs the bundled project against one database, with its own files kept in `scratch`."""
+def invoke(database: Path, scratch: Path, *arguments: str) -> Path:
+    """Runs the bundled project against a database. Returns the folder of dbt's own files."""
+    from dbt.cli.main import dbtRunner
 
-    def __init__(self, database: Path, scratch: Path) -> None:
-        self.database, self.target, self.manifest = database, scratch / "dbt", None
+    os.environ["KNHANES_WAREHOUSE"] = str(database)
+    target = scratch / "dbt"
+    folders = {"project-dir": DBT_PROJECT, "profiles-dir": PROFILES, "target-path": target}
+    options = [f"--{name}={path}" for name, path in (folders | {"log-path": target}).items()]
+    options += ["--log-level=none", "--log-level-file=none", "--no-partial-parse"]
 
-    def invoke(self, *arguments: str) -> object:
-        from dbt.cli.main import dbtRunner
-
-        os.environ["KNHANES_WAREHOUSE"] = str(self.database)
-        folders = {"project-dir": DBT_PROJECT, "profiles-dir": PROFILES, "target-path": self.target}
-        options = [f"--{name}={path}" for name, path in folders.items()]
-        options += [f"--log-path={self.target}", "--log-level=none", "--log-level-file=none"]
-        outcome = dbtRunner(manifest=self.manifest).invoke([*arguments, *options])
+    def run(*command: str, manifest: Any = None) -> Any:
+        outcome = dbtRunner(manifest=manifest).invoke([*command, *options])
         if outcome.exception:
             raise BuildError(f"dbt could not run: {outcome.exception}") from outcome.exception
         if not outcome.success:
             results = getattr(outcome.result, "results", [])
-            failed = [f"{r.node.name}: {r.message}" for r in results if r.status in ("error", "fail")]
+            failed = [
+                f"{r.node.name}: {r.message}" for r in results if r.status in ("error", "fail")
+            ]
             raise BuildError("dbt stopped at " + "; ".join(failed))
         return outcome.result
 
-    def build(self, selection: tuple[str, ...]) -> None:
-        # Unit tests check the code, not the data, so they belong to `make test`.
-        self.invoke("build", *selection, "--exclude-resource-type=unit_test", "--no-write-json")
+    if database.stem not in PARSED:
+        PARSED[database.stem] = run("parse", "--no-write-json")
+    if arguments[0] == "docs":
+        PARSED[database.stem].write(str(target / "manifest.json"))
+    # dbt lets go of the database after each model. Held open, it is not reloaded every time.
+    with connect(database):
+        run(*arguments, manifest=PARSED[database.stem])
+    return target
 
-    def lineage_page(self) -> Path:
-        self.invoke("docs", "generate", "--static", "--no-compile")
-        return self.target / "static_index.html"
+
+def build(database: Path, scratch: Path, selection: tuple[str, ...]) -> None:
+    # Unit tests check the code, not the data, so they belong to `make test`.
+    invoke(
+        database,
+        scratch,
+        "build",
+        *selection,
+        "--exclude-resource-type=unit_test",
+        "--no-write-json",
+    )
+
+
+def lineage_page(database: Path, scratch: Path) -> Path:
+    return (
+        invoke(database, scratch, "docs", "generate", "--static", "--no-compile")
+        / "static_index.html"
+    )

@@ -30,14 +30,18 @@ def compiled(model: str) -> tuple[str, list[str], bool]:
 
 def build(connection: Connection, name: str) -> None:
     """Creates a model or seed and all it depends on, under their bare names. Runs no tests."""
-    if connection.execute("from information_schema.tables where table_schema = 'main' and table_name = ?", [name]).fetchone():
+    if connection.execute(
+        "from information_schema.tables where table_schema = 'main' and table_name = ?", [name]
+    ).fetchone():
         return
     if name in model_files():
         sql, parents, is_view = compiled(name)
         for parent in parents:
             build(connection, parent)
     else:
-        (entry,) = (seed for seed in declarations("seeds/seeds.yml")["seeds"] if seed["name"] == name)
+        (entry,) = (
+            seed for seed in declarations("seeds/seeds.yml")["seeds"] if seed["name"] == name
+        )
         path, is_view = DBT_PROJECT / "seeds" / f"{name}.csv", False
         sql = f"from read_csv({literal(path)}, header = true, columns = {entry['config']['column_types']})"
     connection.execute(f"create {'view' if is_view else 'table'} {identifier(name)} as {sql}")

@@ -23,7 +23,12 @@ def sentence(row: dict[str, Any]) -> str:
 
 
 def remedy(unknown: pl.DataFrame) -> list[str]:
-    lines = ["Look the codes up in KDCA's guide, and add them to a study file:", "", "extends: cvd", "corrections:"]
+    lines = [
+        "Look the codes up in KDCA's guide, and add them to a study file:",
+        "",
+        "extends: cvd",
+        "corrections:",
+    ]
     fixes = unknown.group_by("variable", "code", maintain_order=True).agg("survey_year")
     for variable, code, years in fixes.iter_rows():
         lines += [

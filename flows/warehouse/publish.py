@@ -109,7 +109,9 @@ def kept_path(workspace: Workspace, old: Path) -> Path:
     return workspace.root / "kept" / f"{old.stem}-{old.parent.name}" / old.name
 
 
-def merge_old_copy(connection: Connection, workspace: Workspace, old: Path, draft: Draft) -> analyst.Merged:
+def merge_old_copy(
+    connection: Connection, workspace: Workspace, old: Path, draft: Draft
+) -> analyst.Merged:
     record = read_json(old.with_name("baseline.json"))
     if record.get("state") == copies.state_of(old):
         return analyst.Merged({}, [], [])
@@ -140,11 +142,16 @@ def publishing(workspace: Workspace, study: str, cohort: Path) -> Iterator[Draft
             copies.snapshot(versions[-1], draft.path.parent)
         with connect(draft.path) as connection:
             if versions:
-                baseline = {"objects": analyst.inventory(connection, study), "state": seen[versions[-1]]}
+                baseline = {
+                    "objects": analyst.inventory(connection, study),
+                    "state": seen[versions[-1]],
+                }
                 write_json(versions[-1].with_name("baseline.json"), baseline)
             replace_cohort(connection, study, cohort)
             tables.create_schema(connection, "results")
-            merges = {old: merge_old_copy(connection, workspace, old, draft) for old in versions[:-1]}
+            merges = {
+                old: merge_old_copy(connection, workspace, old, draft) for old in versions[:-1]
+            }
         yield draft
         # Closing checkpoints too, but keeps quiet if the disk is full.
         with connect(draft.path) as connection:

@@ -47,11 +47,17 @@ def coded(column: pl.Series, categories: list[str] | None, file_name: str) -> pl
     return texts.replace_strict(codes, default=None, return_dtype=pl.Float64)
 
 
-def load_people(connection: Connection, study: Study, batches: Iterable[Batch], columns: set[str]) -> list[int]:
+def load_people(
+    connection: Connection, study: Study, batches: Iterable[Batch], columns: set[str]
+) -> list[int]:
     categories = {name.lower(): levels for name, levels in study.categories.items()}
     for column in sorted(columns):
-        connection.execute(f"alter table raw.answers add column {identifier(key_of(column))} double")
-    tables.describe(connection, "raw.answers", {key_of(c): "As coded in the files." for c in columns})
+        connection.execute(
+            f"alter table raw.answers add column {identifier(key_of(column))} double"
+        )
+    tables.describe(
+        connection, "raw.answers", {key_of(c): "As coded in the files." for c in columns}
+    )
     years, first = [], 0
     for batch in batches:
         year, name = batch.file.survey_year, batch.file.file_name
@@ -76,7 +82,9 @@ def key_of(column: str) -> str:
     return column.lower() + ("_" if column.lower() == "record_id" else "")
 
 
-def own_codebook(study: Study, years: list[int], plain: set[str]) -> dict[str, list[dict[str, object]]]:
+def own_codebook(
+    study: Study, years: list[int], plain: set[str]
+) -> dict[str, list[dict[str, object]]]:
     """The study's own variables and corrections, as rows for each year."""
     sources: dict[tuple[str, int], dict[str, object]] = {}
     codes: dict[tuple[str, int, float], dict[str, object]] = {}
@@ -103,10 +111,18 @@ def own_codebook(study: Study, years: list[int], plain: set[str]) -> dict[str, l
 
     return {
         "own_variables": [
-            {"variable": name, "label": v.label or name, "unit": v.unit, "kind": v.kind, **limits(v)}
+            {
+                "variable": name,
+                "label": v.label or name,
+                "unit": v.unit,
+                "kind": v.kind,
+                **limits(v),
+            }
             for name, v in study.variables.items()
         ],
-        "own_sources": [{"variable": v, "survey_year": y, **row} for (v, y), row in sources.items()],
+        "own_sources": [
+            {"variable": v, "survey_year": y, **row} for (v, y), row in sources.items()
+        ],
         "own_codes": [
             {"variable": v, "survey_year": y, "code": c, **row} for (v, y, c), row in codes.items()
         ],
@@ -139,7 +155,12 @@ def load(
     contents = own_codebook(study, years, set(plain))
     contents["study"] = [settings]
     contents["study_variables"] = [
-        {"variable": v, "is_predictor": v in candidates, "is_outcome": v in components, "sort_order": i}
+        {
+            "variable": v,
+            "is_predictor": v in candidates,
+            "is_outcome": v in components,
+            "sort_order": i,
+        }
         for i, v in enumerate(variables)
     ]
     for table, rows in contents.items():

@@ -24,7 +24,9 @@ def roc_points(curve: Roc) -> pl.DataFrame:
     return points("roc", FALSE_POSITIVE_RATES, np.take_along_axis(heights, corners, axis=0))
 
 
-def calibration_points(probability: np.ndarray, people: People, replicates: Replicates) -> pl.DataFrame:
+def calibration_points(
+    probability: np.ndarray, people: People, replicates: Replicates
+) -> pl.DataFrame:
     groups = weighted.bins(probability, people.weight, CALIBRATION_GROUPS)
     size, cases, expected = (
         replicates.totals(people, groups, groups.max() + 1, values)
@@ -33,14 +35,22 @@ def calibration_points(probability: np.ndarray, people: People, replicates: Repl
     return points("calibration", expected[:, 0] / size[:, 0], ratio(cases, size))
 
 
-def curves(predictions: Predictions, people: People, replicates: Replicates, curve: Roc) -> pl.DataFrame:
+def curves(
+    predictions: Predictions, people: People, replicates: Replicates, curve: Roc
+) -> pl.DataFrame:
     prevalence = np.average(people.outcome, weights=people.weight)
     cuts = np.linspace(0, min(0.95, max(0.2, 4 * prevalence)), 41)[1:]
     return pl.concat(
         [
             roc_points(curve),
             calibration_points(predictions.probability, people, replicates),
-            points("net_benefit", cuts, net_benefit(predictions.probability, cuts, people, replicates)),
-            points("net_benefit_of_all", cuts, net_benefit(np.ones(len(people)), cuts, people, replicates)),
+            points(
+                "net_benefit", cuts, net_benefit(predictions.probability, cuts, people, replicates)
+            ),
+            points(
+                "net_benefit_of_all",
+                cuts,
+                net_benefit(np.ones(len(people)), cuts, people, replicates),
+            ),
         ]
     )

@@ -22,7 +22,9 @@ def framingham(people: People) -> np.ndarray:
     values = people.only(FRAMINGHAM_VARIABLES).values
     age, is_female, cholesterol, hdl, pressure, is_treated, smokes, has_diabetes = values.T
     logs = np.log([age.clip(1), cholesterol, hdl, pressure])
-    terms = np.c_[logs[:3].T, logs[3] * (1 - is_treated), logs[3] * is_treated, smokes, has_diabetes]
+    terms = np.c_[
+        logs[:3].T, logs[3] * (1 - is_treated), logs[3] * is_treated, smokes, has_diabetes
+    ]
     sex = (is_female == 1).astype(int)
     risk = 1 - SURVIVAL[sex] ** np.exp((terms * COEFFICIENTS[sex]).sum(axis=1) - MEAN[sex])
     return np.where((age >= AGES[0]) & (age <= AGES[1]) & ~np.isnan(is_female), risk, np.nan)

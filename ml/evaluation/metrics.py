@@ -20,12 +20,18 @@ class Predictions:
     threshold_probability: dict[str, float]  # the probability at each rule's cut
 
     def take(self, rows: np.ndarray) -> "Predictions":
-        return Predictions(self.score[rows], self.probability[rows], self.threshold, self.threshold_probability)
+        return Predictions(
+            self.score[rows], self.probability[rows], self.threshold, self.threshold_probability
+        )
 
 
-def at_threshold(is_flagged: np.ndarray, people: People, replicates: Replicates) -> dict[str, np.ndarray]:
+def at_threshold(
+    is_flagged: np.ndarray, people: People, replicates: Replicates
+) -> dict[str, np.ndarray]:
     groups = 2 * people.outcome + is_flagged
-    true_negative, false_positive, false_negative, true_positive = replicates.totals(people, groups, 4)
+    true_negative, false_positive, false_negative, true_positive = replicates.totals(
+        people, groups, 4
+    )
     sensitivity = ratio(true_positive, true_positive + false_negative)
     specificity = ratio(true_negative, true_negative + false_positive)
     return {
@@ -37,7 +43,9 @@ def at_threshold(is_flagged: np.ndarray, people: People, replicates: Replicates)
     }
 
 
-def net_benefit(probability: np.ndarray, cuts: np.ndarray, people: People, replicates: Replicates) -> np.ndarray:
+def net_benefit(
+    probability: np.ndarray, cuts: np.ndarray, people: People, replicates: Replicates
+) -> np.ndarray:
     """True positives less weighted false positives, per person (Vickers and Elkin 2006)."""
     groups = 2 * np.searchsorted(cuts, probability, side="right") + people.outcome
     totals = replicates.totals(people, groups, 2 * len(cuts) + 2)
@@ -46,7 +54,9 @@ def net_benefit(probability: np.ndarray, cuts: np.ndarray, people: People, repli
     return ratio(cases[1:] - odds * controls[1:], cases[0] + controls[0])
 
 
-def calibration(probability: np.ndarray, people: People, replicates: Replicates) -> dict[str, np.ndarray]:
+def calibration(
+    probability: np.ndarray, people: People, replicates: Replicates
+) -> dict[str, np.ndarray]:
     """Calibration in the large, and the slope.
 
     A replicate takes one Newton step from the sample's fit. That needs only PSU totals, and
@@ -69,7 +79,9 @@ def calibration(probability: np.ndarray, people: People, replicates: Replicates)
     }
 
 
-def metrics(predictions: Predictions, people: People, replicates: Replicates, curve: Roc | None = None) -> pl.DataFrame:
+def metrics(
+    predictions: Predictions, people: People, replicates: Replicates, curve: Roc | None = None
+) -> pl.DataFrame:
     curve = curve or Roc.of(predictions.score, people, replicates)
     errors = np.c_[(predictions.probability - people.outcome) ** 2, np.ones(len(people))]
     overall = {
@@ -89,5 +101,10 @@ def metrics(predictions: Predictions, people: People, replicates: Replicates, cu
         rows += [(name, rule, cut, values) for name, values in found.items()]
     names, rules, cuts, replicated = zip(*rows, strict=True)
     return pl.DataFrame(
-        {"metric": names, "threshold_rule": rules, "threshold": cuts, **interval(np.array(replicated))}
+        {
+            "metric": names,
+            "threshold_rule": rules,
+            "threshold": cuts,
+            **interval(np.array(replicated)),
+        }
     ).fill_nan(None)

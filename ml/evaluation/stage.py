@@ -28,7 +28,9 @@ def named(rows: pl.DataFrame, key: Key, **more: object) -> pl.DataFrame:
 def predict(model: Model, people: People) -> Predictions:
     score = model.score(people.only(model.variables).values)
     cuts = model.probability(np.array([model.threshold, 0.5]))
-    return Predictions(score, model.probability(score), model.threshold, {"g_mean": cuts[0], "half": cuts[1]})
+    return Predictions(
+        score, model.probability(score), model.threshold, {"g_mean": cuts[0], "half": cuts[1]}
+    )
 
 
 def has_enough(people: People) -> bool:
@@ -39,7 +41,9 @@ def head_counts(people: People) -> dict[str, int]:
     return {"people": len(set(people.ids)), "cases": len(set(people.ids[people.outcome == 1]))}
 
 
-def by_subgroup(found: dict[Key, Predictions], people: People, groups: pl.DataFrame, replicates: Replicates) -> list[pl.DataFrame]:
+def by_subgroup(
+    found: dict[Key, Predictions], people: People, groups: pl.DataFrame, replicates: Replicates
+) -> list[pl.DataFrame]:
     frames = []
     for domain in groups:
         for level in levels_of(domain):
@@ -64,7 +68,9 @@ def per_person(people: People, score: np.ndarray, probability: np.ndarray | None
     return rows.unique("participant_id", keep="first", maintain_order=True)
 
 
-def against_framingham(found: dict[Key, Predictions], test: People, replicates: Replicates) -> dict[str, list[pl.DataFrame]]:
+def against_framingham(
+    found: dict[Key, Predictions], test: People, replicates: Replicates
+) -> dict[str, list[pl.DataFrame]]:
     """It predicts first events, so only its ranking is compared, on the people it can score."""
     risk = framingham(test)
     rows = ~np.isnan(risk)
@@ -96,12 +102,18 @@ def evaluate(
     for key, predictions in found.items():
         curve = Roc.of(predictions.score, test, replicates)
         aucs[key] = curve.auc()
-        tables["predictions"].append(named(per_person(test, predictions.score, predictions.probability), key))
+        tables["predictions"].append(
+            named(per_person(test, predictions.score, predictions.probability), key)
+        )
         tables["metrics"].append(named(metrics(predictions, test, replicates, curve), key))
         tables["curves"].append(named(curves(predictions, test, replicates, curve), key))
     tables["comparisons"] = [difference(a, b, aucs, count) for a, b in combinations(found, 2)]
     chosen = {key: predictions for key, predictions in found.items() if key in in_subgroups}
     tables["subgroup_metrics"] = by_subgroup(chosen, test, groups, replicates)
-    for name, frames in (against_framingham(found, test, replicates) if with_framingham else {}).items():
+    for name, frames in (
+        against_framingham(found, test, replicates) if with_framingham else {}
+    ).items():
         tables[name] += frames
-    return {name: pl.concat(frames, how="diagonal_relaxed") for name, frames in tables.items() if frames}
+    return {
+        name: pl.concat(frames, how="diagonal_relaxed") for name, frames in tables.items() if frames
+    }

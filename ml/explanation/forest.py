@@ -17,7 +17,10 @@ from ml.scorers.trees import MAX_DEPTH, Trees
 # all stay out.
 SHARES = np.array(
     [
-        [factorial(a - 1) * factorial(b) / factorial(a + b) if a else 0 for b in range(MAX_DEPTH + 1)]
+        [
+            factorial(a - 1) * factorial(b) / factorial(a + b) if a else 0
+            for b in range(MAX_DEPTH + 1)
+        ]
         for a in range(MAX_DEPTH + 1)
     ]
 )
@@ -98,6 +101,8 @@ def credit_leaves(
     return shap
 
 
-def forest_shap(forest: Trees, values: np.ndarray, background: np.ndarray, weight: np.ndarray) -> np.ndarray:
+def forest_shap(
+    forest: Trees, values: np.ndarray, background: np.ndarray, weight: np.ndarray
+) -> np.ndarray:
     columns = np.ascontiguousarray(np.vstack([values, background]).T)
     return credit_leaves(columns, weight, *forest.arrays).T

@@ -32,7 +32,9 @@ def shap_values(scorer: Scorer, reference: Reference, values: np.ndarray) -> np.
     batches = (values[i : i + BATCH] for i in range(0, len(values), BATCH))
     return np.vstack(
         [
-            np.tensordot(reference.weight, steps(scorer, batch, reference.rows, reference.orders), 1).T
+            np.tensordot(
+                reference.weight, steps(scorer, batch, reference.rows, reference.orders), 1
+            ).T
             for batch in batches
         ]
     )

@@ -16,46 +16,65 @@ PILOTS = 48
 HELD_OUT = slice(2, None, 4)  # pilots that only measure the error
 
 
-def matched_weights(features: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """The weights nearest to equal at which the features' means hit the target."""
-    centered = features - features.mean(axis=0)
-    scale = np.where(centered.any(axis=0), centered.std(axis=0), 1)
-    shift = np.linalg.lstsq((centered / scale).T, (target - features.mean(axis=0)) / scale, 1e-4)[0]
-    return 1 / len(features) + shift
+def matched_weights(features: np.ndarray, start: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The weights nearest to `start` at which the features' means hit the target."""
+    mean, spread = weighted.moments(features, start)
+    scale, root = np.where(spread > 1e-9, spread, np.inf), np.sqrt(start)
+    system = (features - mean).T / scale[:, None] * root
+    return start + root * np.linalg.lstsq(system, (target - mean) / scale, 1e-4)[0]
 
 
-def constrained_fit(gram: np.ndarray, moment: np.ndarray, sums: np.ndarray, totals: np.ndarray) -> np.ndarray:
+def unusualness(values: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Each row's distance from the mean. Large for someone with a rare condition."""
+    mean, spread = weighted.moments(values, weight)
+    return np.linalg.norm((values - mean) / np.where(spread > 0, spread, 1), axis=1) + 1
+
+
+def constrained_fit(
+    gram: np.ndarray, moment: np.ndarray, sums: np.ndarray, totals: np.ndarray
+) -> np.ndarray:
     """Least squares, subject to `sums @ weight == totals`."""
     system = np.block([[gram, sums.T], [sums, np.zeros((len(sums), len(sums)))]])
     return np.linalg.lstsq(system, np.r_[moment, totals], 1e-13)[0][: len(gram)]
 
 
-def pool(scorer: Scorer, values: np.ndarray, weight: np.ndarray, size: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, float]:
+def pool(
+    scorer: Scorer, values: np.ndarray, weight: np.ndarray, size: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, float]:
     """Rows and weights with the population's mean output and low moments, and that mean."""
     score, share = scorer.score(values), weight / weight.sum()
     base_value = float(share @ score)
     if len(values) <= size:
         return values, share, base_value
+    # Unusual and high-scoring rows sway the mean most, so they are sampled more and weigh less.
+    pull = unusualness(values, weight) ** 2 * (score + base_value + 1e-9)
     order = np.argsort(score, kind="stable")
-    rows = order[weighted.systematic_sample(weight[order], size, rng)]
+    rows = order[weighted.systematic_sample((weight * pull)[order], size, rng)]
+    start = 1 / pull[rows] / np.sum(1 / pull[rows])
     features = np.c_[values, values * score[:, None], score**2, score]
     features = features[:, -size // 4 :]  # leaves the weights room, however many variables
-    matched = matched_weights(features[rows], share @ features)
+    matched = matched_weights(features[rows], start, share @ features)
     # Whatever else could not be met, the mean output is: SHAP values add up from it.
-    gap = score[rows] - score[rows].mean()
-    matched += gap * (base_value - matched @ score[rows]) / max(gap @ gap, 1e-300)
+    gap = score[rows] - start @ score[rows]
+    matched += start * gap * (base_value - matched @ score[rows]) / max(start @ gap**2, 1e-300)
     return values[rows], matched, base_value
 
 
-def choose_paths(pilot: np.ndarray, weight: np.ndarray, sums: np.ndarray, count: int) -> tuple[list[int], np.ndarray]:
+def choose_paths(
+    pilot: np.ndarray, weight: np.ndarray, sums: np.ndarray, count: int
+) -> tuple[list[int], np.ndarray]:
     """Orthogonal least squares: adds the path that most reduces the pilots' error, and repeats."""
     deviation = pilot - weight @ pilot
     gram = deviation @ deviation.T
-    gram /= max(gram.diagonal().mean(), 1e-300)
-    gram[np.diag_indices_from(gram)] += 0.02  # keeps weights even, which carries over to others
+    gram /= max(np.median(gram.diagonal()), 1e-300)
+    gram[np.diag_indices_from(gram)] += 0.002  # keeps weights even, which carries over to others
     # Minimising w'Gw with the weights adding up to 1 is maximising 1'G^-1 1, one column at a time.
     chosen: list[int] = []
-    factor, unexplained, variance = np.zeros((0, len(gram))), np.ones(len(gram)), gram.diagonal().copy()
+    factor, unexplained, variance = (
+        np.zeros((0, len(gram))),
+        np.ones(len(gram)),
+        gram.diagonal().copy(),
+    )
     for _ in range(min(count, len(gram))):
         merit = np.where(unexplained > 0, unexplained**2 / np.maximum(variance, 1e-12), 0)
         merit[chosen] = -1
@@ -67,7 +86,9 @@ def choose_paths(pilot: np.ndarray, weight: np.ndarray, sums: np.ndarray, count:
     return chosen, constrained_fit(among, np.zeros(len(chosen)), sums[:, chosen], sums @ weight)
 
 
-def reference_for(scorer: Scorer, values: np.ndarray, weight: np.ndarray, budget: Budget, rng: np.random.Generator) -> Reference:
+def reference_for(
+    scorer: Scorer, values: np.ndarray, weight: np.ndarray, budget: Budget, rng: np.random.Generator
+) -> Reference:
     """`values` and `weight` are those of the training population."""
     rows, share, base_value = pool(scorer, values, weight, budget.background, rng)
     if is_exact(scorer):
@@ -76,12 +97,16 @@ def reference_for(scorer: Scorer, values: np.ndarray, weight: np.ndarray, budget
     rows, share = np.tile(rows, (repeats, 1)), np.tile(share, repeats) / repeats
     orders = rng.permuted(np.tile(np.arange(values.shape[1]), (len(rows), 1)), axis=1)
     score = scorer.score(rows)
-    # Half the pilots' weight goes by score, because a rare outcome's large values lie there.
-    ranked = np.argsort(score, kind="stable")
-    pilots = rows[ranked[weighted.systematic_sample(score[ranked] + score.mean() + 1e-9, PILOTS, rng)]]
+    pilots = rows[
+        np.argsort(score, kind="stable")[
+            weighted.systematic_sample(np.ones(len(rows)), PILOTS, rng)
+        ]
+    ]
     walked = steps(scorer, pilots, rows, orders)
     walked /= np.linalg.norm(np.tensordot(share, walked, 1), axis=0) + 1e-12
-    fitted = np.delete(walked, HELD_OUT, axis=2).reshape(len(rows), -1)
+    # Every person counts alike, and a minor variable nearly as much as a major one.
+    sizes = np.abs(np.tensordot(share, walked, 1)).mean(axis=1, keepdims=True)
+    fitted = np.delete(walked / (sizes + 0.02), HELD_OUT, axis=2).reshape(len(rows), -1)
     sums = np.array([np.ones(len(rows)), score])
     chosen, weights = choose_paths(fitted, share, sums, budget.paths)
     missed = np.tensordot(weights, walked[chosen], 1) - np.tensordot(share, walked, 1)

@@ -27,7 +27,9 @@ def stored_reference(shared: tuple[dict[str, Model], People, Budget, int], name:
     return np.frombuffer(to_bytes(reference), np.uint8)
 
 
-def with_references(models: dict[str, Model], training: People, budget: Budget, seed: int, run: Runner = serial) -> dict[str, Model]:
+def with_references(
+    models: dict[str, Model], training: People, budget: Budget, seed: int, run: Runner = serial
+) -> dict[str, Model]:
     """The models of one variant, made ready to explain. An ensemble reuses its members' paths."""
     members = [name for name, model in models.items() if len(model.scorers) == 1]
     stored = run("SHAP backgrounds", stored_reference, (models, training, budget, seed), members)
@@ -41,7 +43,9 @@ def with_references(models: dict[str, Model], training: People, budget: Budget, 
 def contributions(model: Model, values: np.ndarray) -> np.ndarray:
     prepared = model.preparation.apply(values)
     parts = zip(model.scorers, model.references, strict=True)
-    return np.mean([shap_values(scorer, reference, prepared) for scorer, reference in parts], axis=0)
+    return np.mean(
+        [shap_values(scorer, reference, prepared) for scorer, reference in parts], axis=0
+    )
 
 
 def chunk_of(shared: tuple[dict[str, Model], np.ndarray], item: tuple[str, int]) -> np.ndarray:
@@ -64,30 +68,44 @@ def pair_for(table: pl.DataFrame, people: People) -> tuple[str, str] | None:
     return (ranked[0], ranked[1]) if len(ranked) > 1 else None
 
 
-def explain(models: dict[str, Model], people: People, replicates: Replicates, run: Runner = serial) -> dict[str, pl.DataFrame]:
+def explain(
+    models: dict[str, Model], people: People, replicates: Replicates, run: Runner = serial
+) -> dict[str, pl.DataFrame]:
     """SHAP tables for the models of one variant, which share their variables."""
     first_model = next(iter(models.values()))
     variables, starts = tuple(first_model.variables), range(0, len(people), CHUNK)
     values = people.only(variables).values
     members = [name for name, model in models.items() if len(model.scorers) == 1]
-    chunks = iter(run("SHAP values", chunk_of, (models, values), [(n, i) for n in members for i in starts]))
+    chunks = iter(
+        run("SHAP values", chunk_of, (models, values), [(n, i) for n in members for i in starts])
+    )
     shap = {name: np.vstack([next(chunks) for _ in starts]) for name in members}
     mean_shap = np.mean(list(shap.values()), axis=0)
     shap |= {name: mean_shap for name in models if name not in members}
 
     filled = first_model.preparation.filled(values)
-    sizes = {name: summaries.mean_absolute(found, people, replicates) for name, found in shap.items()}
-    signs = {name: summaries.direction(found, filled, people.weight) for name, found in shap.items()}
+    sizes = {
+        name: summaries.mean_absolute(found, people, replicates) for name, found in shap.items()
+    }
+    signs = {
+        name: summaries.direction(found, filled, people.weight) for name, found in shap.items()
+    }
     sizes["average"] = np.mean([sizes[name] for name in members], axis=0)
-    signs["average"] = np.ma.masked_invalid([signs[name] for name in members]).mean(axis=0).filled(np.nan)
+    signs["average"] = (
+        np.ma.masked_invalid([signs[name] for name in members]).mean(axis=0).filled(np.nan)
+    )
     importance = {name: summaries.importance(variables, sizes[name], signs[name]) for name in sizes}
 
-    keys = pl.DataFrame({"participant_id": people.ids.tolist()}).join(
-        pl.DataFrame({"variable": variables}), how="cross", maintain_order="left_right"
-    ).with_columns(value=pl.Series(values.ravel(), nan_to_null=True))
+    keys = (
+        pl.DataFrame({"participant_id": people.ids.tolist()})
+        .join(pl.DataFrame({"variable": variables}), how="cross", maintain_order="left_right")
+        .with_columns(value=pl.Series(values.ravel(), nan_to_null=True))
+    )
     tables = {
         "importance": importance,
-        "shap_values": {name: keys.with_columns(shap_value=found.ravel()) for name, found in shap.items()},
+        "shap_values": {
+            name: keys.with_columns(shap_value=found.ravel()) for name, found in shap.items()
+        },
     }
     if pair := pair_for(importance["average"], people):
         tables["dependence"] = {

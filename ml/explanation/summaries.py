@@ -22,7 +22,9 @@ def direction(shap: np.ndarray, values: np.ndarray, weight: np.ndarray) -> np.nd
     return ratio(covariance, shap_spread * spread * varies).clip(-1, 1)
 
 
-def importance(variables: tuple[str, ...], replicated: np.ndarray, directions: np.ndarray) -> pl.DataFrame:
+def importance(
+    variables: tuple[str, ...], replicated: np.ndarray, directions: np.ndarray
+) -> pl.DataFrame:
     """Intervals reflect who was explained, for the model as fitted."""
     ranks = 1 + np.argsort(np.argsort(-replicated, axis=0, kind="stable"), axis=0)
     size, place = interval(replicated), interval(ranks * 1.0)
@@ -41,7 +43,9 @@ def importance(variables: tuple[str, ...], replicated: np.ndarray, directions: n
     ).fill_nan(None)
 
 
-def dependence(shap: np.ndarray, values: np.ndarray, by: np.ndarray, weight: np.ndarray) -> pl.DataFrame:
+def dependence(
+    shap: np.ndarray, values: np.ndarray, by: np.ndarray, weight: np.ndarray
+) -> pl.DataFrame:
     """One variable's mean SHAP value by its tenths, within each level of another."""
     known = ~np.isnan(values) & ~np.isnan(by)
     if not known.any():

@@ -10,7 +10,9 @@ BATCH = 2048
 FLOOR = np.float32(1e-15)
 
 
-def similarity(values: np.ndarray, centers: np.ndarray, gamma: float, kernel: str = "rbf") -> np.ndarray:
+def similarity(
+    values: np.ndarray, centers: np.ndarray, gamma: float, kernel: str = "rbf"
+) -> np.ndarray:
     products = values @ (np.float32(gamma) * centers.T)
     if kernel == "sigmoid":
         return np.tanh(products, out=products)
@@ -40,7 +42,11 @@ class Kernel:
 
     def factors(self, rows: np.ndarray) -> np.ndarray:
         """Each variable's part of the kernel, shaped (variables, rows, centers)."""
-        rows, centers, gamma = rows.T[:, :, None], self.centers.T[:, None, :], np.float32(self.gamma)
+        rows, centers, gamma = (
+            rows.T[:, :, None],
+            self.centers.T[:, None, :],
+            np.float32(self.gamma),
+        )
         if self.kernel == "sigmoid":
             return gamma * rows * centers
         return np.maximum(np.exp(-gamma * (rows - centers) ** 2), FLOOR)

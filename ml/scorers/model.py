@@ -54,7 +54,10 @@ class Model:
         return float(np.mean([reference.base_value for reference in self.references]))
 
 
-PARTS = {part.__name__: part for part in (Model, Preparation, Reference, Network, Kernel, Trees, Additive)}
+PARTS = {
+    part.__name__: part
+    for part in (Model, Preparation, Reference, Network, Kernel, Trees, Additive)
+}
 
 
 def to_bytes(part: object) -> bytes:

@@ -79,7 +79,10 @@ def add_leaves_along(
                     parting = step if (column[i] > cut) != side else width + 1
                     next_begin[i], next_end[i] = max(begin[i], parting), end[i]
                     end[i] = min(end[i], parting)
-                stack[top], stack[top + 1] = children[node, int(side)], children[node, int(not side)]
+                stack[top], stack[top + 1] = (
+                    children[node, int(side)],
+                    children[node, int(not side)],
+                )
                 top += 1
         for step in range(width):
             changes[step + 1] += changes[step]

@@ -16,7 +16,9 @@ from ml.settings import Balancing, Budget, Selection
 KEPT_ANYWAY = "Boruta confirmed no variable, so all that passed VIF are kept"
 
 
-def trials_for(people: People, settings: Selection, balance: Balancing, budget: Budget, seed: int) -> Trials:
+def trials_for(
+    people: People, settings: Selection, balance: Balancing, budget: Budget, seed: int
+) -> Trials:
     preparation = Preparation.fit(people.values, people.copies)
     if settings.on_balanced_rows:
         rows = balancing.balanced(people, preparation, balance, random_stream(seed, "boruta"))
@@ -54,7 +56,12 @@ def select(
     variable = pl.col("variable")
     return (
         pl.DataFrame({"variable": people.variables})
-        .join(pl.DataFrame({"variable": passed, **verdicts}), "variable", "left", maintain_order="left")
+        .join(
+            pl.DataFrame({"variable": passed, **verdicts}),
+            "variable",
+            "left",
+            maintain_order="left",
+        )
         .with_columns(
             pl.col("is_kept").fill_null(False),
             vif=pl.Series([factors.get(name) for name in people.variables], dtype=pl.Float64),

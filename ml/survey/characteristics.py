@@ -13,13 +13,17 @@ def test_on_rows(values: np.ndarray, outcome: np.ndarray, kind: str) -> tuple[st
     """The paper's tests, which take every row for an independent person."""
     groups = values[outcome == 0], values[outcome == 1]
     if kind == "binary":
-        return "chi-square", stats.chi2_contingency(stats.contingency.crosstab(values, outcome).count).pvalue
+        return "chi-square", stats.chi2_contingency(
+            stats.contingency.crosstab(values, outcome).count
+        ).pvalue
     if kind == "ordinal":
         return "Mann-Whitney", stats.mannwhitneyu(*groups).pvalue
     return "t test", stats.ttest_ind(*groups).pvalue
 
 
-def describe(people: People, strata: np.ndarray, variable: str, kind: str, is_by_row: bool) -> list[dict[str, object]]:
+def describe(
+    people: People, strata: np.ndarray, variable: str, kind: str, is_by_row: bool
+) -> list[dict[str, object]]:
     values = people.column(variable)
     known = ~np.isnan(values)
     sides = {"non_case": known & (people.outcome == 0), "case": known & (people.outcome == 1)}
@@ -29,11 +33,18 @@ def describe(people: People, strata: np.ndarray, variable: str, kind: str, is_by
         test, p_value = test_on_rows(values[known], people.outcome[known], kind)
     else:
         test, p_value = design.p_value(people, strata, values, kind)
-    moments = {side: weighted.moments(values[rows], people.weight[rows]) for side, rows in sides.items()}
+    moments = {
+        side: weighted.moments(values[rows], people.weight[rows]) for side, rows in sides.items()
+    }
     (mean_0, spread_0), (mean_1, spread_1) = moments.values()
     pooled = np.sqrt((spread_0**2 + spread_1**2) / 2)
     difference = float((mean_1 - mean_0) / pooled) if pooled > 0 else None
-    common = {"variable": variable, "test": test, "p_value": float(p_value), "standardised_difference": difference}
+    common = {
+        "variable": variable,
+        "test": test,
+        "p_value": float(p_value),
+        "standardised_difference": difference,
+    }
 
     def row(level: float | None) -> dict[str, object]:
         cells: dict[str, object] = {"level": level if kind == "ordinal" else None}
@@ -51,6 +62,10 @@ def describe(people: People, strata: np.ndarray, variable: str, kind: str, is_by
     return [row(level) for level in levels]
 
 
-def characteristics(people: People, strata: np.ndarray, kinds: dict[str, str], is_by_row: bool) -> pl.DataFrame:
-    rows = [row for v, kind in kinds.items() for row in describe(people, strata, v, kind, is_by_row)]
+def characteristics(
+    people: People, strata: np.ndarray, kinds: dict[str, str], is_by_row: bool
+) -> pl.DataFrame:
+    rows = [
+        row for v, kind in kinds.items() for row in describe(people, strata, v, kind, is_by_row)
+    ]
     return pl.DataFrame(rows, infer_schema_length=None).fill_nan(None)

@@ -13,16 +13,22 @@ DOMAIN = svy.col("in_domain")
 warnings.filterwarnings("ignore", category=svy.SvyUserWarning)
 
 
-def sample(people: People, strata: np.ndarray, known: np.ndarray, **columns: np.ndarray) -> svy.Sample:
+def sample(
+    people: People, strata: np.ndarray, known: np.ndarray, **columns: np.ndarray
+) -> svy.Sample:
     """The known people, and one row outside the domain for each PSU that has none of them."""
-    inside = pl.DataFrame({"psu": people.psu, "weight": people.weight, "y": people.outcome, **columns})
+    inside = pl.DataFrame(
+        {"psu": people.psu, "weight": people.weight, "y": people.outcome, **columns}
+    )
     inside = inside.filter(known).with_columns(in_domain=True)
     others = np.setdiff1d(np.arange(len(strata)), inside["psu"].to_numpy())
     outside = inside[np.zeros(len(others), int)].with_columns(psu=others, in_domain=False)
     rows = pl.concat([inside, outside])
     rows = rows.with_columns(stratum=strata[rows["psu"].to_numpy()])
     # A stratum's only PSU is compared with the grand mean: R's survey.lonely.psu = "adjust".
-    return svy.Sample(rows, svy.Design(stratum="stratum", psu="psu", wgt="weight", singleton="center"))
+    return svy.Sample(
+        rows, svy.Design(stratum="stratum", psu="psu", wgt="weight", singleton="center")
+    )
 
 
 def p_value(people: People, strata: np.ndarray, values: np.ndarray, kind: str) -> tuple[str, float]:
@@ -36,7 +42,9 @@ def p_value(people: People, strata: np.ndarray, values: np.ndarray, kind: str) -
     return "design-based t test", tests.ttest("x", group="y", where=DOMAIN).stats.p_value
 
 
-def prevalence(people: People, strata: np.ndarray, groups: np.ndarray, age_bands: np.ndarray | None = None) -> pl.DataFrame:
+def prevalence(
+    people: People, strata: np.ndarray, groups: np.ndarray, age_bands: np.ndarray | None = None
+) -> pl.DataFrame:
     """By group number, with logit intervals. Given age bands, at everyone's age distribution.
 
     A negative group or band leaves the person out.
@@ -47,7 +55,7 @@ def prevalence(people: People, strata: np.ndarray, groups: np.ndarray, age_bands
     else:
         has_age = age_bands >= 0
         totals = np.bincount(age_bands[has_age], people.weight[has_age])
-        shares = {str(band): total for band, total in enumerate(totals.tolist()) if total}
+        shares = {str(band): share for band, share in enumerate(totals / totals.sum()) if share}
         survey = sample(people, strata, known & has_age, group=groups, band=age_bands.astype(str))
         survey = survey.weighting.standardize("band", shares=shares, by="group", where=DOMAIN)
     found = survey.estimation.prop("y", by="group", where=DOMAIN).estimates
@@ -56,7 +64,9 @@ def prevalence(people: People, strata: np.ndarray, groups: np.ndarray, age_bands
     return pl.DataFrame(rows, {"group": pl.Int64} | dict.fromkeys(names, pl.Float64), orient="row")
 
 
-def logistic_regression(people: People, strata: np.ndarray, terms: Sequence[np.ndarray]) -> pl.DataFrame:
+def logistic_regression(
+    people: People, strata: np.ndarray, terms: Sequence[np.ndarray]
+) -> pl.DataFrame:
     """One row per term. Empty if the model cannot be fitted."""
     columns = {f"x{j}": term for j, term in enumerate(terms)}
     survey = sample(people, strata, np.ones(len(people), bool), **columns)

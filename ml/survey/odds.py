@@ -21,7 +21,11 @@ def odds_ratios(people: People, strata: np.ndarray, kinds: dict[str, str]) -> pl
     units = np.where([kind == "continuous" for kind in kinds.values()], preparation.scale, 1)
     terms = ((preparation.filled(people.values) - preparation.center) / units).T
     usable = [j for j, term in enumerate(terms) if overlaps(term, people.outcome)]
-    fit = design.logistic_regression(people, strata, list(terms[usable])) if usable else pl.DataFrame()
+    fit = (
+        design.logistic_regression(people, strata, list(terms[usable]))
+        if usable
+        else pl.DataFrame()
+    )
     if fit.is_empty():
         return fit
     return fit.select(

@@ -20,20 +20,28 @@ def numbered(groups: pl.Series) -> np.ndarray:
     return groups.replace_strict(numbers, default=-1, return_dtype=pl.Int64).to_numpy()
 
 
-def by_domain(people: People, strata: np.ndarray, domain: pl.Series, bands: np.ndarray | None) -> pl.DataFrame:
+def by_domain(
+    people: People, strata: np.ndarray, domain: pl.Series, bands: np.ndarray | None
+) -> pl.DataFrame:
     groups, levels = numbered(domain), levels_of(domain)
     counts = {
         "people": np.bincount(groups + 1)[1:],
         "cases": np.bincount(groups + 1, people.outcome)[1:].astype(int),
     }
-    rows = pl.DataFrame({"domain": domain.name, "level": levels, "group": np.arange(len(levels)), **counts})
-    rows = rows.join(design.prevalence(people, strata, groups), "group", "left", maintain_order="left")
+    rows = pl.DataFrame(
+        {"domain": domain.name, "level": levels, "group": np.arange(len(levels)), **counts}
+    )
+    rows = rows.join(
+        design.prevalence(people, strata, groups), "group", "left", maintain_order="left"
+    )
     if bands is not None and domain.name != "age_band":
         # A group with nobody in some age band cannot be standardised.
         needed = set(bands[bands >= 0])
         complete = [g for g in range(len(levels)) if needed <= set(bands[groups == g])]
         if complete:
-            found = design.prevalence(people, strata, np.where(np.isin(groups, complete), groups, -1), bands)
+            found = design.prevalence(
+                people, strata, np.where(np.isin(groups, complete), groups, -1), bands
+            )
             rows = rows.join(found.rename(STANDARDISED), "group", "left", maintain_order="left")
     return rows.drop("group").with_columns(pl.col("estimate").fill_null(0))
 

@@ -15,11 +15,10 @@ CANDIDATES = [
         "learning_rate": 0.1,
         "min_data_in_leaf": 40,
         "feature_fraction": 0.5,
-        "extra_trees": True,  # random cuts smooth the steps, as the true effects are smooth
+        "extra_trees": True,  # random cuts, which smooth the fitted steps
         "max_bin": 63,
     }
-    for leaves in (4, 8)
-    for trees in (200, 80)
+    for trees, leaves in ((110, 4), (40, 4), (90, 10))
 ]
 AUTHORS_GRID = list(
     ParameterGrid(

@@ -22,7 +22,9 @@ class Fold:
     seed: int
 
 
-def make_fold(people: People, number: int, balance: Balancing | None, controls_per_case: int | None, seed: int) -> Fold:
+def make_fold(
+    people: People, number: int, balance: Balancing | None, controls_per_case: int | None, seed: int
+) -> Fold:
     rng, is_held_out = random_stream(seed, "fold", number), people.fold == number
     fitted = people.take(~is_held_out)
     preparation = Preparation.fit(fitted.values, fitted.copies)
@@ -33,5 +35,7 @@ def make_fold(people: People, number: int, balance: Balancing | None, controls_p
     return Fold(preparation, rows, preparation.apply(people.values[is_held_out]), library_seed(rng))
 
 
-def make_folds(people: People, balance: Balancing | None, controls_per_case: int | None, seed: int) -> dict[int, Fold]:
+def make_folds(
+    people: People, balance: Balancing | None, controls_per_case: int | None, seed: int
+) -> dict[int, Fold]:
     return {n: make_fold(people, n, balance, controls_per_case, seed) for n in [ALL, *people.folds]}

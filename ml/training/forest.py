@@ -9,9 +9,14 @@ from ml.scorers.trees import Trees
 from ml.training.tree_export import from_lightgbm, from_scikit_learn, grow
 
 CANDIDATES = [
-    {"trees": 100, "max_depth": 10, "rows_per_tree": 0.3, "variables_per_split": share, "leaves": leaves}
-    for share in (0.25, 0.5)
-    for leaves in (64, 24)
+    {
+        "trees": 100,
+        "max_depth": 10,
+        "rows_per_tree": rows,
+        "variables_per_split": share,
+        "leaves": leaves,
+    }
+    for rows, share, leaves in ((0.12, 0.4, 48), (0.3, 0.5, 64), (0.3, 0.2, 32))
 ]
 AUTHORS_GRID = list(
     ParameterGrid(

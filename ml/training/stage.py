@@ -50,10 +50,14 @@ def train(
     tuned = tune(people, folds, names, effort, run)
     seen = np.array([np.nanmin(people.values, axis=0), np.nanmax(people.values, axis=0)])
 
-    def row(name: str, scorers: list[Scorer], out_of_fold: np.ndarray, parameters: object) -> dict[str, object]:
+    def row(
+        name: str, scorers: list[Scorer], out_of_fold: np.ndarray, parameters: object
+    ) -> dict[str, object]:
         line = calibration(out_of_fold, people) if calibrate else [0.0, 1.0]
         threshold = roc.Roc.of(out_of_fold, people).best_threshold()
-        model = Model(list(people.variables), folds[ALL].preparation, scorers, [], line, threshold, seen)
+        model = Model(
+            list(people.variables), folds[ALL].preparation, scorers, [], line, threshold, seen
+        )
         return {
             "model": name,
             "parameters": json.dumps(parameters),

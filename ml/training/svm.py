@@ -12,8 +12,7 @@ from ml.scorers.kernel import Kernel, similarity
 
 CANDIDATES = [
     {"centers": 160, "width": width, "C": cost}
-    for width in (0.1, 0.3)
-    for cost in (0.3, 0.03, 3.0)
+    for width, cost in ((0.1, 0.1), (0.03, 1.0), (0.1, 0.01), (0.4, 0.1), (0.4, 1.0))
 ]
 AUTHORS_GRID = list(
     ParameterGrid(
@@ -51,13 +50,17 @@ def squared_hinge(features: np.ndarray, rows: Rows, cost: float) -> np.ndarray:
 def with_sigmoid(machine: Kernel, margins: np.ndarray, rows: Rows) -> Kernel:
     shift, slope = logistic.fit(margins, rows.outcome, rows.weight, ridge=1e-2)
     intercept = float(shift + slope * machine.intercept)
-    return Kernel(machine.centers, slope * machine.coefficients, intercept, machine.gamma, machine.kernel)
+    return Kernel(
+        machine.centers, slope * machine.coefficients, intercept, machine.gamma, machine.kernel
+    )
 
 
 def fit_on_centers(parameters: dict[str, Any], rows: Rows, seed: int) -> Kernel:
     """Nystroem's approximation. Its cost grows with the rows, not with their square."""
     count = min(parameters["centers"], len(rows.outcome))
-    centers = rows.values[np.random.default_rng(seed).choice(len(rows.outcome), count, replace=False)]
+    centers = rows.values[
+        np.random.default_rng(seed).choice(len(rows.outcome), count, replace=False)
+    ]
     gamma = parameters["width"] / max(float(rows.values.var(axis=0).sum()), 1e-6)
     exact = centers.astype(float)
     strengths, axes = np.linalg.eigh(similarity(exact, exact, gamma))

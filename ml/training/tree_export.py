@@ -34,14 +34,13 @@ def joined(trees: Iterable[Nodes], is_boosted: bool) -> Trees:
 def lightgbm_nodes(text: str) -> Nodes:
     field = {name: np.array(numbers.split(), float) for name, numbers in FIELD.findall(text)}
     splits, leaves = len(field["threshold"]), len(field["leaf_value"])
-    children = np.column_stack([field["left_child"], field["right_child"]]).astype(int)
-    own = np.arange(splits, splits + leaves)
-    return (
-        np.r_[field["split_feature"], np.zeros(leaves)],
-        np.r_[field["threshold"], np.zeros(leaves)],
-        np.vstack([np.where(children < 0, splits + ~children, children), np.c_[own, own]]),
-        np.r_[np.zeros(splits), field["leaf_value"]],
-    )
+    variable, threshold, leaf = np.zeros((3, splits + leaves))
+    variable[:splits], threshold[:splits] = field["split_feature"], field["threshold"]
+    leaf[splits:] = field["leaf_value"]
+    children = np.arange(splits + leaves).repeat(2).reshape(-1, 2)
+    given = np.array([field["left_child"], field["right_child"]], int).T
+    children[:splits] = np.where(given < 0, splits + ~given, given)  # leaves count down from -1
+    return variable, threshold, children, leaf
 
 
 def grow(parameters: dict[str, Any], rows: Rows, seed: int) -> lightgbm.Booster:

@@ -45,7 +45,9 @@ def stored_fit(folds: dict[int, Fold], fit: Fit) -> np.ndarray:
     return np.frombuffer(to_bytes(fitted(folds, fit)), np.uint8)
 
 
-def tune(people: People, folds: dict[int, Fold], names: Sequence[str], effort: Effort, run: Runner) -> dict[str, Tuned]:
+def tune(
+    people: People, folds: dict[int, Fold], names: Sequence[str], effort: Effort, run: Runner
+) -> dict[str, Tuned]:
     """All candidates run on the first folds, and each model's finalists on the rest."""
     numbers, finalists = people.folds, BUDGETS[effort].finalists
     held_out = {number: people.take(people.fold == number) for number in numbers}
@@ -66,9 +68,13 @@ def tune(people: People, folds: dict[int, Fold], names: Sequence[str], effort: E
 
     if finalists is None:
         # Thousands of fits: only their AUCs are kept, and the winners are scored once more.
-        keys = [(n, i, number) for n in names for i in range(len(candidates[n])) for number in numbers]
+        keys = [
+            (n, i, number) for n in names for i in range(len(candidates[n])) for number in numbers
+        ]
         fits = [(name, candidates[name][i], number) for name, i, number in keys]
-        for (name, i, _), value in zip(keys, run("grid", fold_auc, (folds, held_out), fits), strict=True):
+        for (name, i, _), value in zip(
+            keys, run("grid", fold_auc, (folds, held_out), fits), strict=True
+        ):
             aucs[name][i].append(float(value))
         winners = {name: leaders(name, 1) for name in names}
         for name, (i,) in winners.items():
@@ -77,7 +83,9 @@ def tune(people: People, folds: dict[int, Fold], names: Sequence[str], effort: E
     else:
         cases = np.cumsum([held_out[number].outcome.sum() for number in numbers])
         heats = int(np.searchsorted(cases, CASES_TO_COMPARE)) + 1
-        try_out("candidates", {name: range(len(candidates[name])) for name in names}, numbers[:heats])
+        try_out(
+            "candidates", {name: range(len(candidates[name])) for name in names}, numbers[:heats]
+        )
         try_out("finalists", {name: leaders(name, finalists) for name in names}, numbers[heats:])
 
     best = {name: leaders(name, 1)[0] for name in names}

@@ -313,7 +313,8 @@ sources:
           - name: shap_error
             data_type: double
             description: >-
-              Relative error of a person's SHAP values, estimated on held-out pilot people.
+              Relative error of a person's SHAP values against the full pool of paths, on held-
+              out pilots.
           - *sort_order
           - name: arrays
             data_type: blob

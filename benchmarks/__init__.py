@@ -1,0 +1,1 @@
+"""Benchmarks, the simulation and the fault script. All run on synthetic data."""

@@ -1,0 +1,48 @@
+"""Synthetic cohorts made in memory by the dbt models' own SQL, with the truth beside them."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from flows.ingest import yearly
+from flows.ingest.formats import Table
+from flows.ingest.store import YearFile
+from flows.pipeline.cohort import DESCRIBED, Cohort
+from flows.study.codebook import needed_variables
+from flows.study.settings import Study
+from flows.synthetic.files import draw_year
+from flows.warehouse import inline, raw
+from flows.warehouse.database import Connection, connect
+
+PAPER_YEARS = range(2007, 2019)
+
+
+def load_years(connection: Connection, study: Study, years: dict[int, pl.DataFrame]) -> None:
+    batches = []
+    for given in years.values():
+        for year, rows in yearly.split_years(Table("synthetic", given)):
+            design = yearly.design_of(rows, yearly.design_columns(rows.columns, year), "synthetic")
+            batches.append(
+                raw.Batch(
+                    YearFile(year, f"hn{year % 100:02}_all", "", len(rows), True), design, rows
+                )
+            )
+    raw.load(connection, study, batches, needed_variables(study, is_table=False))
+
+
+def cohort_of(study: Study, years: dict[int, pl.DataFrame]) -> Cohort:
+    with connect() as connection:
+        load_years(connection, study, years)
+        for model in (*DESCRIBED, "participants", "duplicated"):
+            inline.build(connection, model)
+        return Cohort.read(connection, study, schema="main")
+
+
+def survey(
+    study: Study, seed: int, scale: float = 1, years: Sequence[int] = PAPER_YEARS
+) -> tuple[Cohort, pl.DataFrame]:
+    """A cohort, and each of its rows' true values."""
+    drawn = {year: draw_year(year, scale, seed) for year in years}
+    cohort = cohort_of(study, {year: rows for year, (_, rows) in drawn.items()})
+    truth = pl.concat(people.sort("source_id") for people, _ in drawn.values())
+    return cohort, truth

@@ -1,0 +1,212 @@
+"""The findings in plain words, and a methods section from the run's own settings and counts."""
+
+import json
+
+import polars as pl
+
+from flows.report.content import BASELINES, MODELS, VARIANTS, Content, estimate_of, model_name
+from ml.settings import BUDGETS
+
+# Often changed by the disease itself, or by its treatment.
+CONSEQUENCES = (
+    "is_on_pressure_medicine",
+    "is_on_lipid_medicine",
+    "total_cholesterol",
+    "poor_self_rated_health",
+    "has_limited_activity",
+    "is_former_smoker",
+    "is_employed",
+)
+
+
+def listed(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def findings(content: Content) -> list[str]:
+    run, best = content.run, content.recommended
+    prevalence = content.results("prevalence", domain="all").row(0, named=True)
+    sensitivity, specificity, ppv = (
+        content.metric(best, m, "g_mean")["estimate"] or 0
+        for m in ("sensitivity", "specificity", "ppv")
+    )
+    lines = [
+        f"Of {run['eligible']:,} eligible people, {run['cases']:,} were cases ({run['outcome_label']}). "
+        f"In the population that they represent, that is {estimate_of(prevalence, 1, 100)} in every 100.",
+        f"Cross-validation recommends {model_name(*best)}. On people it had never seen, its AUC was "
+        f"{estimate_of(content.metric(best, 'auc'))}, where 0.5 is chance and 1 is perfect. It found "
+        f"{sensitivity:.0%} of cases and cleared {specificity:.0%} of non-cases. Of those it flagged, {ppv:.0%} were cases.",
+    ]
+    for row in content.results("comparisons", model=best[0], variant=best[1]).to_dicts():
+        if row["versus_model"] in BASELINES[:2] and row["ci_low"] is not None:
+            verdict = (
+                "better than"
+                if row["ci_low"] > 0
+                else "worse than"
+                if row["ci_high"] < 0
+                else "not clearly different from"
+            )
+            lines.append(
+                f"It was {verdict} the {MODELS[row['versus_model']].lower()} model: a difference in AUC of {estimate_of(row)}."
+            )
+    top = content.report("table_4").head(5).to_dicts()
+    named = [
+        f"{r['label']} ({'mixed' if abs(r['average'] or 0) < 0.3 else 'more cases' if r['average'] > 0 else 'fewer cases'})"
+        for r in top
+    ]
+    lines.append(
+        f"The classifiers relied most on {listed(named)}. The brackets say what goes with a higher value or a yes."
+    )
+    lines.append(
+        "This is case finding, not a forecast: the outcome is something that people already have. "
+        "Associations are not causes. People who fall ill may, for example, stop drinking."
+    )
+    if later := [
+        content.labels[v] for v in content.results("selection")["variable"] if v in CONSEQUENCES
+    ]:
+        lines.append(
+            f"Several predictors are often consequences of disease or its treatment: {listed(later)}. "
+            "They help to find cases and say nothing of causes."
+        )
+    return lines
+
+
+def data_section(content: Content) -> str:
+    run, settings = content.run, content.settings
+    flow = {row["step"]: row for row in content.results("flow").to_dicts()}
+    if run["years"]:
+        source = "synthetic files that imitate" if run["is_synthetic"] else "the files of"
+        factors = content.results("years")["pooling_factor"].drop_nulls()
+        text = (
+            f"We pooled {source} the Korea National Health and Nutrition Examination Survey, {run['years']} "
+            f"({flow['pooled']['people']:,} people). Each year's weights were multiplied by its share of the "
+            f"total duration of fieldwork ({listed([f'{f:.4g}' for f in factors.unique().sort()])})."
+        )
+    else:
+        text = f"We analysed a prepared table of {run['people']:,} people."
+    if flow["duplicated"]["rows"] != flow["duplicated"]["people"]:
+        text += f" People were duplicated in proportion to their weights, by largest remainder, to {flow['duplicated']['rows']:,} rows."
+    population = settings["population"]
+    rules = [
+        f"aged {population[key]:g} or {word}"
+        for key, word in (("min_age", "over"), ("max_age", "under"))
+        if population[key] is not None
+    ]
+    rules += [population["sex"]] * (population["sex"] != "all") + [
+        "with a weight and a known outcome"
+    ]
+    components = content.results("variables").filter("is_outcome")["label"]
+    return text + (
+        f" Those {', '.join(rules)} were eligible: {run['eligible']:,} people, of whom {run['cases']:,} were cases. "
+        f"The outcome was {run['outcome_label']}, defined as any of: {'; '.join(components)}."
+    )
+
+
+def split_section(content: Content) -> str:
+    split, flow = (
+        content.settings["split"],
+        {r["step"]: r for r in content.results("flow").to_dicts()},
+    )
+    how = {
+        "psu": f"Whole primary sampling units (PSUs) went to the test set with probability {split['test_share']:g}",
+        "temporal": f"The years from {split['test_from']} formed the test set"
+        if split["test_from"]
+        else "The latest years formed the test set",
+        "rows": f"Rows went to the test set with probability {split['test_share']:g}, and people with a copy there were removed from training",
+    }[split["method"]]
+    return (
+        f"{how} (seed {content.settings['seed']}). This left {flow['train']['people']:,} people for training and "
+        f"{flow['test']['people']:,} for testing. Training {'rows' if split['method'] == 'rows' else 'PSUs'} were divided "
+        f"into {split['folds']} folds. Within each fold, missing values were filled with the training median or mode, "
+        "and variables other than yes/no ones were standardised."
+    )
+
+
+def selection_section(content: Content) -> str:
+    rows, settings = content.results("selection"), content.settings["selection"]
+    dropped = {reason: len(rows.filter(dropped_by=reason)) for reason in ("availability", "vif")}
+    learner = {"boosted": "shallow boosted trees", "forest": "a random forest"}[settings["learner"]]
+    fitted = (
+        "80% of the balanced, duplicated rows"
+        if settings["on_balanced_rows"]
+        else "a weighted sample from 80% of the training PSUs"
+    )
+    has_fallback = rows.filter(pl.col("is_kept") & pl.col("detail").is_not_null()).height > 0
+    return (
+        f"Of {len(rows)} candidate predictors, {dropped['availability']} were constant or absent from some year. "
+        f"We removed the variable with the largest variance inflation factor until all were under {settings['max_vif']:g} "
+        f"({dropped['vif']} removed). We then ran {rows['trials'].max()!s} Boruta trials. Each fitted {learner} to {fitted}, and "
+        "counted a hit when a variable's mean absolute SHAP value on the rest exceeded that of every shuffled copy. A variable was "
+        f"kept if its hit rate exceeded one half by a one-sided binomial test at {settings['alpha']:g}, with Bonferroni's correction. "
+        + (
+            "None did, so all that passed VIF were kept."
+            if has_fallback
+            else f"{rows['is_kept'].sum()} were kept."
+        )
+    )
+
+
+def training_section(content: Content) -> str:
+    settings, tuning = content.settings, content.results("tuning")
+    evaluation, budget = settings["evaluation"], BUDGETS[settings["effort"]]
+    text = (
+        f"We fitted {listed([MODELS[m] for m in settings['models']])}{', and their mean as an ensemble,' * settings['ensemble']} in the variants "
+        f"{listed([VARIANTS[v] for v in settings['variants']])} (S, with selection; B, with balancing). "
+        f"Hyperparameters were chosen by mean fold AUC from {len(tuning)} candidates in all"
+    )
+    text += (
+        ", of which the weaker were dropped after the first folds."
+        if tuning["folds"].n_unique() > 1
+        else "."
+    )
+    if any('"centers"' in p for p in content.results("models", model="svm")["parameters"]):
+        text += (
+            " The SVM used a Nyström approximation of the radial kernel and the squared hinge loss."
+        )
+    if any("balanced" in variant for variant in settings["variants"]):
+        target = {"two_to_one": "twice the smaller", "midpoint": "half of all rows"}[
+            settings["balancing"]["target"]
+        ]
+        text += f" Balancing undersampled the larger class to {target} and then filled the smaller by SMOTE, within each fold."
+    if budget.controls_per_case and any(
+        "balanced" not in variant for variant in settings["variants"]
+    ):
+        text += f" Without balancing, at most {budget.controls_per_case} non-cases per case were sampled and reweighted to the true prevalence."
+    text += (
+        " Probabilities were recalibrated on weighted out-of-fold predictions."
+        * evaluation["calibrate"]
+    )
+    chosen_on = {"folds": "out-of-fold predictions", "test": "the test set"}[
+        evaluation["threshold_from"]
+    ]
+    return f"{text} The threshold maximised the G-mean on {chosen_on}. The model with the highest cross-validated AUC was recommended."
+
+
+def evaluation_section(content: Content) -> str:
+    settings, versions = content.settings, json.loads(content.run["versions"])
+    count = settings["evaluation"]["replicates"]
+    intervals = (
+        f"Metrics were computed on duplicated rows, with percentile intervals from {count:,} resamples of rows."
+        if settings["split"]["method"] == "rows"
+        else f"Metrics used one row per person and the pooled weights. Percentile intervals came from {count:,} Rao–Wu "
+        "bootstrap replicates of PSUs within strata, with the test set as a domain of the whole design."
+    )
+    baselines = [MODELS[model] for model, _ in content.headline if model in BASELINES]
+    query = "select count(distinct participant_id) from results.shap_values where run_id = ?"
+    ((explained,),) = content.connection.execute(query, [content.run["run_id"]]).fetchall()
+    return (
+        f"{intervals} {f'The baselines were: {listed(baselines)}. ' * bool(baselines)}Prevalence and odds ratios used Taylor linearisation. "
+        f"Interventional SHAP values of each classifier's output were computed for {explained:,} test people, against the weighted "
+        f"training population. We used knhanes-cvd {versions['knhanes-cvd']}, scikit-learn {versions['scikit-learn']}, "
+        f"LightGBM {versions['lightgbm']} and svy {versions['svy']}."
+    )
+
+
+def methods(content: Content) -> dict[str, str]:
+    return {
+        "Data and participants": data_section(content),
+        "Split and preparation": split_section(content),
+        "Variable selection": selection_section(content),
+        "Models": training_section(content),
+        "Evaluation and explanation": evaluation_section(content),
+    }
