@@ -157,7 +157,7 @@ seeds:
       - name: raw_column
         description: The column in the files.
       - name: defined_from
-        description: A column that enters its definition.
+        description: A column that enters its definition, or that replaced it.
 
   - name: paper_table_2
     description: >-

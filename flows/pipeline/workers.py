@@ -80,7 +80,7 @@ def cluster(address: str) -> Iterator[Pool]:
         futures = {
             client.submit(on_worker, work, data, item, pure=False): i for i, item in items.items()
         }
-        for future in distributed.as_completed(futures):
+        for future in distributed.as_completed(futures, loop=client.loop):
             yield futures[future], future.result()
 
     try:

@@ -29,6 +29,12 @@ def participant_flow(content: Content) -> Captioned:
         for i, s in enumerate(order)
         if s in ("in_files", "eligible") or counts[s] != counts[order[i - 1]]
     ]
+    reasons, population = (
+        {step: texts[1] for step, texts in STEPS.items()},
+        content.settings["population"],
+    )
+    if population["min_age"] and population["max_age"] is None and population["sex"] == "all":
+        reasons["in_scope"] = f"aged under {population['min_age']:g}"
     figure = canvas(0.75 * len(steps) + 1)
     axes = figure.subplots()
     axes.set(xlim=(0, 1), ylim=(len(steps) + 0.4, -0.4))
@@ -66,7 +72,7 @@ def participant_flow(content: Content) -> Captioned:
             arrow((0.42, y - 0.73), (0.42, y - 0.27))
         if y and (lost := counts[steps[y - 1]][0] - counts[step][0]):
             arrow((0.42, y - 0.53), (0.62, y - 0.53))
-            axes.text(0.63, y - 0.53, f"{lost:,} {STEPS[step][1]}", va="center")
+            axes.text(0.63, y - 0.53, f"{lost:,} {reasons[step]}", va="center")
     sides = [side for side in SIDES if side in counts]
     for x, side in zip([0.22, 0.62] if len(sides) == 2 else [0.14, 0.47, 0.8], sides, strict=False):
         arrow((0.42, len(steps) - 0.73), (x, len(steps) - 0.27))

@@ -25,6 +25,7 @@ BASELINES = ("logistic", "age_sex", "framingham")
 CLASSIFIERS = ("mlp", "svm", "random_forest", "lightgbm")
 VARIANTS = {"selected_balanced": "S+B", "selected": "S", "balanced": "B", "plain": "plain"}
 SYNTHETIC = "SYNTHETIC DATA: these figures test the software and describe no real people."
+NO_SIGNAL = "None of these classifiers clearly beat chance on the test set, so read little into their ranking."
 
 
 def model_name(model: str, variant: str) -> str:
@@ -32,7 +33,9 @@ def model_name(model: str, variant: str) -> str:
 
 
 def number(value: float | None, digits: int = 3, sign: str = "") -> str:
-    return "–" if value is None else f"{round(value, digits) + 0:{sign},.{digits}f}"
+    return (
+        "–" if value is None else f"{round(value, digits) + 0:{sign},.{digits}f}".replace("-", "−")
+    )
 
 
 def with_interval(
@@ -95,6 +98,12 @@ class Content:
         """Each variable's readable name, with its unit."""
         rows = self.results("variables")["variable", "label", "unit"].iter_rows()
         return {name: f"{label} ({unit})" if unit else label for name, label, unit in rows}
+
+    @property
+    def is_near_chance(self) -> bool:
+        """Whether no model behind the ranking of factors is clearly better than a coin."""
+        keys = [(model, self.run["main_variant"]) for model in self.settings["models"]]
+        return all((self.metric(key, "auc")["ci_low"] or 0) <= 0.5 for key in keys)
 
     @property
     def warnings(self) -> list[str]:

@@ -186,5 +186,5 @@ def dependence(content: Content) -> Captioned:
     )
     return figure, (
         f"SHAP dependence: {content.labels[variable]} by {content.labels[by]}, averaged over the classifiers. "
-        "Lines that part show an interaction on the scale of the models' output."
+        "Gaps between the lines show an interaction on the scale of the models' output."
     )

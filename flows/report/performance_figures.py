@@ -5,8 +5,8 @@ import polars as pl
 from matplotlib.axes import Axes
 
 from flows.report.cohort_figures import Captioned
-from flows.report.content import Content, model_name, number
-from flows.report.style import BLUE, GREY, LOOKS, canvas
+from flows.report.content import BASELINES, Content, model_name, number
+from flows.report.style import BLUE, GREY, LOOKS, OTHER_VARIANT, canvas
 from flows.report.tables import DOMAINS
 
 
@@ -15,6 +15,7 @@ def curve(content: Content, key: tuple[str, str], name: str) -> pl.DataFrame:
 
 
 def line(
+    content: Content,
     axes: Axes,
     points: pl.DataFrame,
     key: tuple[str, str],
@@ -22,7 +23,8 @@ def line(
     has_band: bool = False,
     has_markers: bool = False,
 ) -> None:
-    colour, dashes, marker = LOOKS[key[0]]
+    is_main = key[1] == content.run["main_variant"] or key[0] in BASELINES
+    colour, dashes, marker = LOOKS[key[0]] if is_main else OTHER_VARIANT
     x, y, low, high = points["x", "estimate", "ci_low", "ci_high"].to_numpy().T
     axes.plot(x, y, color=colour, ls=dashes, marker=marker if has_markers else None, label=label)
     if has_band:
@@ -39,8 +41,8 @@ def roc_curves(content: Content) -> Captioned:
     for key in with_probabilities(content):
         auc = number(content.metric(key, "auc")["estimate"])
         points = curve(content, key, "roc")
-        line(left, points, key, f"{model_name(*key)}: {auc}")
-        line(right, points, key, "", has_band=True)
+        line(content, left, points, key, f"{model_name(*key)}: {auc}")
+        line(content, right, points, key, "", has_band=True)
     for axes, title in ((left, "(a) ROC curves"), (right, "(b) With 95% confidence bands")):
         axes.plot([0, 1], [0, 1], color="#CCCCCC", lw=0.7, zorder=0)
         axes.set(title=title, xlabel="1 − specificity", xlim=(0, 1), ylim=(0, 1.01), aspect="equal")
@@ -55,6 +57,7 @@ def calibration_and_decisions(content: Content) -> Captioned:
     for key in with_probabilities(content):
         is_recommended = key == content.recommended
         line(
+            content,
             left,
             curve(content, key, "calibration"),
             key,
@@ -62,7 +65,7 @@ def calibration_and_decisions(content: Content) -> Captioned:
             is_recommended,
             has_markers=True,
         )
-        line(right, curve(content, key, "net_benefit"), key, "", is_recommended)
+        line(content, right, curve(content, key, "net_benefit"), key, "", is_recommended)
     top = max(left.get_xlim()[1], left.get_ylim()[1])
     left.plot([0, top], [0, top], color="#CCCCCC", lw=0.7, zorder=0)
     left.set(
@@ -72,6 +75,7 @@ def calibration_and_decisions(content: Content) -> Captioned:
         xlim=(0, top),
         ylim=(0, top),
     )
+    left.locator_params(nbins=5)
     everyone = curve(content, content.recommended, "net_benefit_of_all")
     right.plot(everyone["x"], everyone["estimate"], color="#BBBBBB", label="Flag everyone")
     right.axhline(0, color="black", lw=0.5, label="Flag nobody")

@@ -4,7 +4,7 @@ import json
 
 import polars as pl
 
-from flows.report.content import BASELINES, MODELS, VARIANTS, Content, estimate_of, model_name
+from flows.report.content import BASELINES, MODELS, NO_SIGNAL, VARIANTS, Content, estimate_of
 from ml.settings import BUDGETS
 
 # Often changed by the disease itself, or by its treatment.
@@ -17,6 +17,12 @@ CONSEQUENCES = (
     "is_former_smoker",
     "is_employed",
 )
+VARIANTS_IN_WORDS = {
+    "selected_balanced": "with variable selection and class balancing",
+    "selected": "with variable selection",
+    "balanced": "with class balancing",
+    "plain": "without selection or balancing",
+}
 
 
 def listed(items: list[str]) -> str:
@@ -30,10 +36,11 @@ def findings(content: Content) -> list[str]:
         content.metric(best, m, "g_mean")["estimate"] or 0
         for m in ("sensitivity", "specificity", "ppv")
     )
+    how = "" if best[0] in BASELINES else f", {VARIANTS_IN_WORDS[best[1]]}"
     lines = [
         f"Of {run['eligible']:,} eligible people, {run['cases']:,} were cases ({run['outcome_label']}). "
         f"In the population that they represent, that is {estimate_of(prevalence, 1, 100)} in every 100.",
-        f"Cross-validation recommends {model_name(*best)}. On people it had never seen, its AUC was "
+        f"Cross-validation recommends {MODELS[best[0]]}{how}. On people it had never seen, its AUC was "
         f"{estimate_of(content.metric(best, 'auc'))}, where 0.5 is chance and 1 is perfect. It found "
         f"{sensitivity:.0%} of cases and cleared {specificity:.0%} of non-cases. Of those it flagged, {ppv:.0%} were cases.",
     ]
@@ -57,6 +64,7 @@ def findings(content: Content) -> list[str]:
     lines.append(
         f"The classifiers relied most on {listed(named)}. The brackets say what goes with a higher value or a yes."
     )
+    lines += [NO_SIGNAL] * content.is_near_chance
     lines.append(
         "This is case finding, not a forecast: the outcome is something that people already have. "
         "Associations are not causes. People who fall ill may, for example, stop drinking."

@@ -34,6 +34,7 @@ LOOKS = {
     "age_sex": (GREY, (0, (2, 2)), "x"),
     "framingham": (SKY, (0, (1, 1)), "+"),
 }
+OTHER_VARIANT = ("#332288", "-", "*")  # a recommended model from outside the main variant
 KOREAN_FONTS = (
     "Noto Sans CJK KR",
     "Noto Sans KR",

@@ -4,7 +4,7 @@ import textwrap
 
 import polars as pl
 
-from flows.report.content import Content, estimate_of, model_name, number
+from flows.report.content import NO_SIGNAL, Content, estimate_of, model_name, number
 from flows.warehouse.database import Connection
 
 TOP = 5
@@ -97,6 +97,7 @@ def summary(connection: Connection) -> str:
             else "less disease"
         )
         lines.append(f"  {row['rank']}. {row['label']}: {way}")
+    lines += [f"  {NO_SIGNAL}"] * content.is_near_chance
     if changed := changes(content):
         lines += ["", f"Since run {run['previous_run_id']}:", *(f"  {line}" for line in changed)]
     lines += ["", *(f"Note: {note}" for note in content.notes)]

@@ -114,7 +114,12 @@ def table_4(content: Content) -> Table:
     def step(row: dict) -> str:
         if row["kind"] != "continuous":
             return "yes vs no" if row["kind"] == "binary" else "one level"
-        return f"{row['per_units']:,.4g} {row['unit'] or ''}".rstrip() if row["per_units"] else "–"
+        unit = row["unit"] or ""
+        return (
+            f"{row['per_units']:,.4g} {'× ' * unit[:1].isdigit()}{unit}".rstrip()
+            if row["per_units"]
+            else "–"
+        )
 
     models = [m for m in CLASSIFIERS if m in content.settings["models"]]
     rows = [

@@ -31,15 +31,23 @@ def sample(
     )
 
 
+def rank_scores(values: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Estimated population ranks, with ties averaged as in R's svyranktest."""
+    order = np.argsort(values, kind="stable")
+    ranks = np.empty(len(values))
+    ranks[order] = (np.cumsum(weight[order]) - weight[order] / 2) / weight.sum()
+    ties = np.unique(values, return_inverse=True)[1]
+    return np.where(np.isnan(values), np.nan, (np.bincount(ties, ranks) / np.bincount(ties))[ties])
+
+
 def p_value(people: People, strata: np.ndarray, values: np.ndarray, kind: str) -> tuple[str, float]:
     """Whether cases and non-cases differ in a variable."""
+    values = rank_scores(values, people.weight) if kind == "ordinal" else values
     tests = sample(people, strata, ~np.isnan(values), x=values).categorical
     if kind == "binary":
         return "Rao-Scott chi-square", tests.tabulate("x", "y", where=DOMAIN).stats.f.p_value
-    if kind == "ordinal":
-        ranks = tests.ranktest("x", group="y", score="kruskal-wallis", where=DOMAIN)
-        return "design-based rank test", ranks.stats.p_value
-    return "design-based t test", tests.ttest("x", group="y", where=DOMAIN).stats.p_value
+    name = "design-based rank test" if kind == "ordinal" else "design-based t test"
+    return name, tests.ttest("x", group="y", where=DOMAIN).stats.p_value
 
 
 def prevalence(

@@ -1,0 +1,111 @@
+import shutil
+
+import pytest
+
+from flows.ingest.formats import CutShortError
+from flows.pipeline import refresh
+from flows.synthetic.files import write_years
+from flows.workspace import Workspace
+from tests.support import TINY, query, run, study
+
+
+@pytest.fixture(scope="module")
+def first_run(small_years, tmp_path_factory):
+    home = tmp_path_factory.mktemp("refresh")
+    run(home / "workspace", shutil.copytree(small_years, home / "data"), *TINY)
+    return home
+
+
+@pytest.fixture
+def home(first_run, tmp_path, monkeypatch):
+    monkeypatch.setattr(refresh, "SETTLING_SECONDS", 0)
+    return shutil.copytree(first_run, tmp_path / "moved", symlinks=True)
+
+
+def reason(home):
+    return refresh.reason_to_skip(Workspace.at(home / "workspace"), study(*TINY), home / "data")
+
+
+def test_changes_are_noticed_by_content_and_nothing_new_writes_nothing(home):
+    assert "Nothing is new" in reason(home)  # the files have new paths and times
+    before = {path: path.lstat().st_mtime_ns for path in home.rglob("*")}
+    assert "Nothing is new" in reason(home)
+    assert {path: path.lstat().st_mtime_ns for path in home.rglob("*")} == before
+    write_years(home / "data", [2013], 0.3, "sas", seed=2)
+    assert reason(home) is None
+    write_years(home / "data", [2013], 0.3, "sas")
+    assert "Nothing is new" in reason(home)
+    (home / "data/hn13_all.sas7bdat").unlink()
+    assert reason(home) is None
+
+
+def test_a_file_that_is_still_arriving_is_left_for_next_time(home, monkeypatch):
+    (path,) = write_years(home / "data", [2014], 0.1)
+    with path.open("ab"):
+        assert "still being copied" in reason(home)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert "left for the next refresh" in reason(home)
+    monkeypatch.setattr(refresh, "STALLED_SECONDS", 0)
+    with pytest.raises(CutShortError):
+        reason(home)
+
+
+def test_a_new_year_is_validated_with_the_frozen_model_and_compared(home):
+    workspace = home / "workspace"
+    write_years(home / "data", [2020], 0.3)
+    (home / "data/HN12_ALL.sav").unlink()
+    summary = run(workspace, home / "data", *TINY)
+    for phrase in (
+        "New since the last run: 2020",
+        "Removed since the last run: 2012",
+        "AUC of the previous model on 2020",
+        "hbsag (absent in 2020)",
+    ):
+        assert phrase in summary
+    first, second = query(workspace, "select run_id from results.runs order by run_number")[
+        "run_id"
+    ]
+    assert query(
+        workspace, "select distinct run_id, model_run_id from results.newcomers"
+    ).rows() == [(second, first)]
+    changes = query(workspace, "from report.year_on_year")
+    assert set(changes["topic"]) == {
+        "cohort",
+        "year",
+        "prevalence",
+        "variable",
+        "performance",
+        "shap_rank",
+        "drift",
+        "temporal_validation",
+    }
+    assert changes.filter(item="hbsag", measure="is_available")["change"].item() == -1
+    assert changes.filter(topic="temporal_validation", measure="auc")["latest"].item() > 0.75
+    tested = "select participant_id from results.predictions where participant_id like '2013%' and run_id = '{}'"
+    assert set(query(workspace, tested.format(first)).to_series()) == set(
+        query(workspace, tested.format(second)).to_series()
+    )
+
+
+def test_years_without_the_outcome_are_scored_and_retrain_nothing(home):
+    workspace = home / "workspace"
+    write_years(home / "data", [2022, 2024, 2025], 0.1, "csv")
+    summary = run(workspace, home / "data", *TINY)
+    assert "2022, 2024-2025 lack the questions that define cvd" in summary
+    assert query(workspace, "select count(distinct survey_year) from results.newcomers").item() == 3
+    assert (
+        query(
+            workspace,
+            "select change from report.year_on_year where topic = 'cohort' and measure = 'eligible'",
+        ).item()
+        == 0
+    )
+    assert (
+        query(workspace, "select count(standardised_change) from report.year_on_year").item() > 90
+    )
+    assert (
+        "train"
+        not in query(
+            workspace, "select stage_seconds from results.runs where run_number = 2"
+        ).item()
+    )

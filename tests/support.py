@@ -1,0 +1,63 @@
+"""Small inputs and shortcuts that several tests share. All data is synthetic."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit
+
+from flows.pipeline.study import run_study
+from flows.study.loading import load_study, parse_overrides
+from flows.warehouse import tables
+from flows.warehouse.database import reading
+from flows.workspace import Workspace
+from ml.people import People
+
+ROOT = Path(__file__).parents[1]
+BIN = Path(sys.executable).parent
+QUICK = ["effort=quick", "evaluation.replicates=100"]
+TINY = [*QUICK, "models=lightgbm", "variants=selected_balanced"]
+ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PREFECT_API_URL"}
+
+
+def study(*overrides, name="cvd"):
+    return load_study(str(name), parse_overrides(overrides))
+
+
+def run(workspace, source, *overrides, name="cvd"):
+    """The whole study in this process, without Prefect."""
+    return run_study(Workspace.at(workspace), study(*overrides, name=name), source)
+
+
+def as_options(overrides):
+    return [part for override in overrides for part in ("--set", override)]
+
+
+def knhanes(*arguments, **environment):
+    command = [BIN / "knhanes", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, env=ENVIRONMENT | environment)
+
+
+def query(workspace, sql, name="cvd"):
+    with reading(Path(workspace, f"{name}.duckdb")) as connection:
+        return tables.read(connection, sql)
+
+
+def planted(count=3000, seed=0, signal=1.0):
+    """`strong`, `flag` and their product cause the outcome. The rest is noise."""
+    rng = np.random.default_rng(seed)
+    values = np.c_[
+        rng.normal(size=count),
+        rng.random(count) < 0.3,
+        rng.normal(size=count),
+        rng.integers(0, 5, count),
+    ]
+    margin = values[:, 0] + 1.2 * values[:, 1] + 0.4 * values[:, 0] * values[:, 1]
+    outcome = (rng.random(count) < expit(-2.6 + signal * margin)).astype(np.int8)
+    values[rng.random(count) < 0.05, 2] = np.nan
+    copies, psu = rng.integers(1, 5, count), np.arange(count) // 15
+    ids = np.array([f"p{i:06}" for i in range(count)], object)
+    names = ("strong", "flag", "noise", "noisy_count")
+    return People(names, values, ids, outcome, copies * 100.0, copies, psu % 5 + 1, psu)
