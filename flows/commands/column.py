@@ -1,11 +1,10 @@
 """`knhanes column`: what a raw column holds, to help write a study file."""
 
-import json
 from itertools import groupby
 
 import polars as pl
 
-from flows.ingest.store import parquet_path, read_columns
+from flows.ingest.store import column_labels, read_columns
 from flows.text import suggestion, year_ranges
 from flows.workspace import Workspace
 from ml.errors import InputError
@@ -15,12 +14,8 @@ LISTED_MATCHES = 40
 
 
 def catalogue(workspace: Workspace) -> dict[int, dict[str, str]]:
-    """Each year's columns, with their labels where the file had any."""
-    found = {}
-    for year in sorted(int(path.stem) for path in workspace.parquet.glob("[0-9]*.parquet")):
-        with parquet_path(workspace, year).open("rb") as file:
-            labels = json.loads(pl.read_parquet_metadata(file)["labels"])
-            found[year] = {name: labels.get(name, "") for name in pl.read_parquet_schema(file)}
+    years = sorted(int(path.stem) for path in workspace.parquet.glob("[0-9]*.parquet"))
+    found = {year: column_labels(workspace, year) for year in years}
     if not found:
         raise InputError(f"No files have been read into {workspace.root}. Add --data DIR.")
     return found

@@ -33,26 +33,25 @@ def for_json(cell: object) -> object:
 
 
 def is_synthetic(connection: Connection) -> bool:
-    return connection.execute("select bool_or(is_synthetic) from cohort.years").fetchone() == (
-        True,
-    )
+    return connection.execute("from cohort.years where is_synthetic").fetchall() != []
 
 
 def print_result(connection: Connection, query: str, style: str) -> None:
-    result = connection.sql(query)
-    if result is None:
-        return
     if style == "table":
-        result.show(max_rows=SHOWN_ROWS, max_width=None if sys.stdout.isatty() else 10_000)
-    elif style == "json":
+        if (table := connection.sql(query)) is not None:
+            table.show(max_rows=SHOWN_ROWS, max_width=None if sys.stdout.isatty() else 10_000)
+        return
+    columns = [column[0] for column in connection.execute(query).description or ()]
+    if style == "json":
         rows = [
-            dict(zip(result.columns, map(for_json, row), strict=True)) for row in result.fetchall()
+            dict(zip(columns, map(for_json, row), strict=True)) for row in connection.fetchall()
         ]
         print(json.dumps(rows, default=str, ensure_ascii=False))
-    else:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(map(inert, result.columns))
-        writer.writerows(map(inert, row) for row in result.iter_rows())
+        return
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(inert, columns))
+    while batch := connection.fetchmany(10_000):
+        writer.writerows(map(inert, row) for row in batch)
 
 
 def sql(arguments: Namespace) -> None:

@@ -3,6 +3,7 @@
 import re
 
 import polars as pl
+from polars import selectors
 
 from ml.errors import InputError
 
@@ -73,13 +74,10 @@ def tidy(rows: pl.DataFrame) -> pl.DataFrame:
     kept = [column for column in rows if column.name and not INDEX_COLUMN.fullmatch(column.name)]
     names = [column.name.strip() for column in kept]
     # By position, because polars reads a name such as "*" or "^a$" as a pattern.
-    columns = [column.alias(str(i)) for i, column in enumerate(kept)]
-    is_number = [c.dtype.is_numeric() or c.dtype == pl.Boolean for c in columns]
-    frame = pl.DataFrame(
-        [
-            column.cast(pl.Float64).fill_nan(None) if number else column.cast(pl.String)
-            for column, number in zip(columns, is_number, strict=True)
-        ]
+    frame = pl.DataFrame([column.alias(str(i)) for i, column in enumerate(kept)])
+    is_number = selectors.numeric() | selectors.boolean()
+    frame = frame.with_columns(
+        is_number.cast(pl.Float64).fill_nan(None), (~is_number).cast(pl.String)
     )
     texts = frame.select(clean_text(c.name) for c in frame if c.dtype == pl.String)
     frame = frame.with_columns(parse_numbers(texts.get_columns()))

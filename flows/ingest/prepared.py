@@ -64,8 +64,12 @@ def categories_of(column: pl.Series, file_name: str) -> list[str]:
             "mixes encodings or has damaged text. Save it again as UTF-8."
         )
     spellings = values.value_counts().sort("count", "value", descending=[True, False])
-    merged = spellings.group_by(lower=pl.col("value").str.to_lowercase()).agg(pl.first("value"), pl.sum("count"))
-    by_lower = dict(merged.sort("count", "lower", descending=[True, False])["lower", "value"].iter_rows())
+    merged = spellings.group_by(lower=pl.col("value").str.to_lowercase()).agg(
+        pl.first("value"), pl.sum("count")
+    )
+    by_lower = dict(
+        merged.sort("count", "lower", descending=[True, False])["lower", "value"].iter_rows()
+    )
     pair = next((pair for pair in YES_NO if set(pair) == set(by_lower)), by_lower)
     return [by_lower[key] for key in pair]
 

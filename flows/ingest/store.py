@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import polars as pl
+from pyarrow import ArrowInvalid, parquet
 
 from flows.ingest import discovery, yearly
 from flows.ingest.formats import read_table
@@ -38,12 +39,17 @@ def fingerprint(path: Path) -> list[int | str]:
 
 
 def stored_digest(workspace: Workspace, year: int) -> str | None:
-    path = parquet_path(workspace, year)
     try:
-        with path.open("rb") as file:
-            return pl.read_parquet_metadata(file).get("digest")
-    except (FileNotFoundError, pl.exceptions.ComputeError):
+        return parquet.read_metadata(parquet_path(workspace, year)).metadata[b"digest"].decode()
+    except (FileNotFoundError, KeyError, ArrowInvalid):
         return None
+
+
+def column_labels(workspace: Workspace, year: int) -> dict[str, str]:
+    """A year's columns, with their labels where the file had any."""
+    about = parquet.read_metadata(parquet_path(workspace, year))
+    labels = json.loads(about.metadata[b"labels"])
+    return {name: labels.get(name, "") for name in about.schema.names}
 
 
 def remembered(workspace: Workspace, path: Path) -> list[YearFile] | None:
@@ -80,7 +86,10 @@ def convert(workspace: Workspace, path: Path, found: dict[int, YearFile]) -> Non
             if stored_digest(workspace, year) != years[-1].digest:
                 with replacing(parquet_path(workspace, year)) as scratch:
                     rows.write_parquet(
-                        scratch, metadata={"digest": years[-1].digest, "labels": labels}
+                        scratch,
+                        compression="snappy",
+                        statistics=False,
+                        metadata={"digest": years[-1].digest, "labels": labels},
                     )
     index = workspace.parquet / "sources.json"
     write_json(index, read_json(index) | {str(path): entry | {"years": list(map(asdict, years))}})
@@ -113,6 +122,5 @@ def size_notes(files: list[YearFile]) -> list[str]:
 
 
 def read_columns(workspace: Workspace, year: int, wanted: set[str]) -> pl.DataFrame:
-    with parquet_path(workspace, year).open("rb") as file:
-        present = [column for column in pl.read_parquet_schema(file) if column in wanted]
-        return pl.read_parquet(file, columns=present) if present else pl.DataFrame()
+    present = [column for column in column_labels(workspace, year) if column in wanted]
+    return pl.read_parquet(parquet_path(workspace, year), columns=present, glob=False)

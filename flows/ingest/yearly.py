@@ -84,5 +84,5 @@ def digest_of(rows: pl.DataFrame) -> str:
             if column.dtype == pl.String:
                 digest.update(column.fill_null("").str.join("\0").item().encode())
             else:
-                digest.update(column.fill_null(float("nan")).to_numpy().tobytes())
+                digest.update(column.to_numpy().tobytes())
     return digest.hexdigest()[:24]

@@ -133,7 +133,9 @@ def split_section(content: Content) -> str:
 def selection_section(content: Content) -> str:
     rows, settings = content.results("selection"), content.settings["selection"]
     dropped = {reason: len(rows.filter(dropped_by=reason)) for reason in ("availability", "vif")}
-    learner = {"boosted": "shallow boosted trees", "forest": "a random forest"}[settings["learner"]]
+    learner = {"boosted": "boosted decision stumps", "forest": "a random forest"}[
+        settings["learner"]
+    ]
     fitted = (
         "80% of the balanced, duplicated rows"
         if settings["on_balanced_rows"]

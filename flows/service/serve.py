@@ -79,10 +79,10 @@ def serve(
     workspace: Workspace, study: str, parameters: dict[str, Any], port: int, cron: str
 ) -> None:
     workspace.create()
-    # Each run is a process of its own. It must not import a `flows` folder from where it starts.
-    os.environ.update(PYTHONSAFEPATH="1", PREFECT_LOGGING_EXTRA_LOGGERS="knhanes")
+    os.environ["PREFECT_LOGGING_EXTRA_LOGGERS"] = "knhanes"
     home = workspace.root / ".prefect" / study
     home.mkdir(parents=True, exist_ok=True)
+    os.chdir(home)  # Prefect would import a `flows` folder in the working directory before ours
     try:
         with FileLock(home / "lock", blocking=False), prefect_api(home, port) as api:
             try:

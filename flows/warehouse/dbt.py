@@ -8,8 +8,8 @@ from flows.project import DBT_PROJECT, PROFILES
 from flows.warehouse.database import connect
 from ml.errors import InputError
 
-COHORT = ("--exclude", "path:models/report", "int_run_figures")
-REPORT = ("--select", "path:models/report", "int_run_figures")
+COHORT = ("--exclude", "path:models/report")
+REPORT = ("--select", "path:models/report")
 # A run calls dbt three times. The parsed project depends only on the name of the database.
 PARSED: dict[str, Any] = {}
 
@@ -63,7 +63,6 @@ def build(database: Path, scratch: Path, selection: tuple[str, ...]) -> None:
 
 
 def lineage_page(database: Path, scratch: Path) -> Path:
-    return (
-        invoke(database, scratch, "docs", "generate", "--static", "--no-compile")
-        / "static_index.html"
-    )
+    # No catalog: dbt pastes it into a script unescaped, and users name some of its columns.
+    options = "--static", "--no-compile", "--empty-catalog"
+    return invoke(database, scratch, "docs", "generate", *options) / "static_index.html"

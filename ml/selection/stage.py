@@ -9,6 +9,7 @@ from ml.parallel import Runner, random_stream, serial
 from ml.people import People
 from ml.preparation import Preparation
 from ml.selection.boruta import boruta
+from ml.selection.stumps import binned
 from ml.selection.trial import Trials
 from ml.selection.vif import drop_collinear
 from ml.settings import Balancing, Budget, Selection
@@ -24,7 +25,9 @@ def trials_for(
         rows = balancing.balanced(people, preparation, balance, random_stream(seed, "boruta"))
     else:
         rows = balancing.Rows(preparation.apply(people.values), people.outcome, people.copies * 1.0)
-    return Trials(rows, np.unique(people.psu, return_inverse=True)[1], settings, budget, seed)
+    columns = binned(rows.values, rows.weight) if settings.learner == "boosted" else rows.values.T
+    psu = np.unique(people.psu, return_inverse=True)[1]
+    return Trials(rows, np.ascontiguousarray(columns), psu, settings, budget, seed)
 
 
 def select(

@@ -2,92 +2,99 @@
 
 from dataclasses import dataclass
 
-import lightgbm
 import numpy as np
 
-from ml.balancing import Rows, keep_copies
+from ml.balancing import Rows
 from ml.parallel import library_seed, random_stream
+from ml.selection.stumps import stump_shap
 from ml.settings import Budget, Selection
 
 FITTED_SHARE = 0.8
 CONTROLS_PER_CASE = 6
-# A boosted split must clear this chi-square, about z = 3. Without it, shadows with many values
-# collect more SHAP from chance splits than a rare yes/no variable can from a real effect.
-MIN_GAIN = 10.0
 
 
 @dataclass(frozen=True)
 class Trials:
     rows: Rows
+    columns: np.ndarray  # (variables, rows): bins for the stumps, or values for the forest
     psu: np.ndarray  # numbered from 0
     settings: Selection
     budget: Budget
     seed: int
 
 
-def resample(trials: Trials, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's weight in the fit, and the rows that the fit does not see."""
+def resample(trials: Trials, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows to fit, their weights, and the rows that the fit does not see."""
     rows = trials.rows
     if trials.settings.on_balanced_rows:
         is_fitted = rng.random(len(rows.outcome)) < FITTED_SHARE
-        return rows.weight * is_fitted, np.flatnonzero(~is_fitted)
+        return np.flatnonzero(is_fitted), rows.weight[is_fitted], np.flatnonzero(~is_fitted)
     # Without replacement: a bootstrap's repeats would halve the information in each trial.
     is_fitted = (rng.random(trials.psu.max() + 1) < FITTED_SHARE)[trials.psu]
-    weight, is_case = rows.weight * is_fitted, rows.outcome == 1
-    wanted = CONTROLS_PER_CASE * np.count_nonzero(weight[is_case])
-    if trials.budget.controls_per_case and np.count_nonzero(weight[~is_case]) > wanted:
-        weight[~is_case] = keep_copies(weight[~is_case].astype(int), wanted, rng)
+    cases, controls = (np.flatnonzero(is_fitted & (rows.outcome == k)) for k in (1, 0))
+    sides = [rows.weight[cases], rows.weight[controls]]
+    if trials.budget.controls_per_case and len(controls) > CONTROLS_PER_CASE * len(cases):
+        chance = sides[1] * (CONTROLS_PER_CASE * len(cases) / sides[1].sum())
+        drawn = np.flatnonzero(rng.random(len(controls)) < chance)
+        controls, sides[1] = controls[drawn], chance[drawn].clip(min=1)
     # In units of independent people, so that a split's gain reads as a chi-square.
-    for members in (is_case, ~is_case):
-        weight[members] *= weight[members].sum() / max(weight[members] @ weight[members], 1)
-    return weight, np.flatnonzero(~is_fitted)
+    weight = np.concatenate([side * side.sum() / max(side @ side, 1) for side in sides])
+    return np.r_[cases, controls], weight, np.flatnonzero(~is_fitted)
 
 
-def learner(trials: Trials, width: int) -> dict[str, object]:
-    budget = trials.budget
-    if trials.settings.learner == "boosted":
-        return {
-            "num_iterations": 60,
-            "learning_rate": 0.5,
-            "num_leaves": 3,
-            "min_gain_to_split": MIN_GAIN,
-        }
-    return {
+def with_shadows(columns: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """One shuffle of the rows, which each shadow enters at a different place."""
+    count = columns.shape[1]
+    shuffled = columns.take(rng.permutation(count), axis=1)
+    both = np.vstack([columns, shuffled])
+    for shadow, column, start in zip(
+        both[len(columns) :], shuffled, rng.integers(count, size=len(columns)), strict=True
+    ):
+        shadow[: count - start], shadow[count - start :] = column[start:], column[:start]
+    return both
+
+
+def forest_shap(
+    columns: np.ndarray,
+    outcome: np.ndarray,
+    weight: np.ndarray,
+    unseen: np.ndarray,
+    budget: Budget,
+    seed: int,
+) -> np.ndarray:
+    import lightgbm
+
+    settings = {
+        "objective": "regression",  # squared error on 0 and 1 is the Gini criterion
         "boosting": "rf",
         "num_iterations": budget.boruta_trees,
         "max_depth": budget.boruta_depth,
         "num_leaves": 2**budget.boruta_depth,
+        "min_data_in_leaf": 5,
         "bagging_fraction": 0.632,
         "bagging_freq": 1,
-        "feature_fraction_bynode": width**-0.5,
+        "feature_fraction_bynode": len(columns) ** -0.5,
+        "max_bin": 63,
     }
+    fixed = {"seed": seed, "num_threads": 1, "force_col_wise": True, "verbosity": -1}
+    forest = lightgbm.train(settings | fixed, lightgbm.Dataset(columns.T, outcome, weight=weight))
+    return np.asarray(forest.predict(unseen.T, pred_contrib=True, num_threads=1))[:, :-1]
 
 
 def hits(trials: Trials, number: int) -> np.ndarray:
     """Whether each variable's mean |SHAP| on unseen people beats that of every shadow."""
-    rng, rows = random_stream(trials.seed, "boruta", number), trials.rows
-    width = rows.values.shape[1]
-    weight, unseen = resample(trials, rng)
-    fitted = np.flatnonzero(weight)
-    if len(np.unique(rows.outcome[fitted])) < 2 or not len(unseen):
+    rng, width = random_stream(trials.seed, "boruta", number), len(trials.columns)
+    fitted, weight, unseen = resample(trials, rng)
+    outcome = trials.rows.outcome[fitted]
+    if not (0 < outcome.sum() < len(outcome) and len(unseen)):
         return np.zeros(width, bool)
     unseen = rng.permutation(unseen)[: trials.budget.boruta_explained]
-    values = rows.values[np.r_[fitted, unseen]]
-    values = np.hstack([values, rng.permuted(values, axis=0)])
-    common = {
-        "objective": "binary",
-        "max_bin": 31,
-        "min_data_in_leaf": 10,
-        "seed": library_seed(rng),
-    }
-    common |= {
-        "bin_construct_sample_cnt": 4000,
-        "num_threads": 1,
-        "force_col_wise": True,
-        "verbosity": -1,
-    }
-    data = lightgbm.Dataset(values[: len(fitted)], rows.outcome[fitted], weight=weight[fitted])
-    model = lightgbm.train(common | learner(trials, 2 * width), data)
-    shap = np.asarray(model.predict(values[len(fitted) :], pred_contrib=True, num_threads=1))
-    importance = rows.weight[unseen] @ np.abs(shap[:, :-1])
-    return importance[:width] > importance[width:].max()
+    columns, new = (
+        with_shadows(trials.columns.take(rows, axis=1), rng) for rows in (fitted, unseen)
+    )
+    if trials.settings.learner == "boosted":
+        shap = stump_shap(columns, outcome, weight, new, trials.rows.weight[unseen])
+    else:
+        shap = forest_shap(columns, outcome, weight, new, trials.budget, library_seed(rng))
+    importance = trials.rows.weight[unseen] @ np.abs(shap)
+    return importance[:width] > importance[width:].max() + 1e-12

@@ -97,7 +97,7 @@ def test_every_model_and_variant_is_measured_and_explained(workspace):
 def test_every_table_and_column_is_described_and_documented(workspace):
     columns = query(
         workspace,
-        "select schema_name, table_name, comment from duckdb_columns() where not internal",
+        "select schema_name, table_name, comment from duckdb_columns() where database_name = 'cvd'",
     )
     assert columns["comment"].null_count() == 0
     assert query(workspace, "from duckdb_tables() where comment is null").is_empty()
@@ -210,7 +210,7 @@ def test_scoring_under_plain_names_says_what_it_imputed_and_who_is_unusual(
     )
 
     odd = pl.DataFrame(
-        {"ID": ["=1+1", "b"], "age": [7, 60], "height": [120, 1.7], "is_female": [1, 0]}
+        {"ID": ["=1+1", "b"], "age": [7, 60], "height": [120.0, 1.7], "is_female": [1, 0]}
     )
     child, adult = score(workspace, odd, tmp_path, "--model", "logistic").to_dicts()
     assert child["id"] == "'=1+1"
@@ -304,7 +304,7 @@ def test_plain_dbt_builds_tests_and_documents_the_project(workspace, tmp_path):
                 arguments, cwd=ROOT, env=ENVIRONMENT | settings, capture_output=True, text=True
             )
             assert result.returncode == 0, result.stdout[-3000:]
-            assert "unit tests" in result.stdout
+            assert re.search(r"PASS int_diseases::|Catalog written", result.stdout)
 
         # Each data test must be able to fail.
         damage = {

@@ -92,7 +92,7 @@ def test_deployment_run_schedule_and_shutdown(installed, small_years, tmp_path):
         listening = [
             c.laddr.ip for c in psutil.Process(serve.pid).net_connections() if c.status == "LISTEN"
         ]
-        assert listening == ["127.0.0.1"]
+        assert set(listening) == {"127.0.0.1"}
         watched = subprocess.run(
             pasted, shell=True, env=environment, capture_output=True, text=True
         )

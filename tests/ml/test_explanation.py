@@ -30,7 +30,9 @@ MODELS["deep_forest"] = "random_forest", {"n_estimators": 10, "max_depth": 12}
 def scorer(request):
     name, parameters = MODELS[request.param]
     step = 12 if "kernel" in parameters else 1  # few support vectors, to keep it quick
-    return FAMILIES[name].fit(parameters, Rows(*(a[::step] for a in vars(FOLD.rows).values())), 0)
+    return FAMILIES[name].fit(
+        parameters, Rows(*(a[::step].copy() for a in vars(FOLD.rows).values())), 0
+    )
 
 
 def brute_force(scorer, person, background, weight):
