@@ -22,6 +22,7 @@ lint: .venv/.dev
 
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.scale
 
 simulate: install
 	$(BIN)/python -m benchmarks.simulation

@@ -91,7 +91,7 @@ class Trial:
         found = {}
         with reading(self.workspace / "cvd.duckdb") as connection:
             for name in (table["name"] for table in source_tables("results")):
-                query = f"select run_id, count(*), sum(hash(t)) from results.{name} as t group by run_id"
+                query = f"select run_id, count(*), sum(hash(t)) from results.{name} t group by 1"
                 found |= {(name, row[0]): row[1:] for row in connection.execute(query).fetchall()}
             checks = """select (from mine) = 42,
                 (select any_value(run_id) from report.table_2) = arg_max(run_id, run_number),
@@ -126,7 +126,8 @@ def main(kills: int) -> None:
         trial.verify()
         copies = len(list((trial.workspace / "versions/cvd").iterdir()))
         print(
-            f"Synthetic data. {kills} kills: {dict(struck)}. {trial.seed - 1} runs intact, {copies} copies on disk."
+            f"Synthetic data. {kills} kills: {dict(struck)}. {trial.seed - 1} runs intact, "
+            f"{copies} copies on disk."
         )
 
 

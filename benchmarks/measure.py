@@ -65,7 +65,10 @@ def command(*arguments: object) -> Cost:
 
 def machine() -> str:
     memory = psutil.virtual_memory().total / 2**30
-    return f"Synthetic data. {cores()} cores, {memory:.0f} GiB, {platform.machine()}, Python {platform.python_version()}."
+    return (
+        f"Synthetic data. {cores()} cores, {memory:.0f} GiB, {platform.machine()}, Python "
+        f"{platform.python_version()}."
+    )
 
 
 def show(title: str, header: list[str], rows: Iterable[list[str]]) -> None:

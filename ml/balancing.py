@@ -61,7 +61,7 @@ def balanced(
     made = smote(few, preparation, int(kept.sum()) - few_rows, settings.keep_codes, rng)
     return Rows(
         preparation.apply(np.vstack([many.values[kept > 0], few.values, made])),
-        np.repeat([1 - rare, rare], [np.count_nonzero(kept), len(few) + len(made)]),
+        np.repeat([1 - rare, rare], [int(np.count_nonzero(kept)), len(few) + len(made)]),
         np.concatenate([kept[kept > 0], few.copies, np.ones(len(made))]),
     )
 
@@ -78,7 +78,7 @@ def unbalanced(
     all, with weights raised to keep the prevalence.
     """
     weight, is_control = people.copies.astype(float), people.outcome == 0
-    cases = np.count_nonzero(weight[~is_control])
+    cases = int(np.count_nonzero(weight[~is_control]))
     if controls_per_case and np.count_nonzero(weight[is_control]) > controls_per_case * cases:
         kept = keep_copies(people.copies[is_control], controls_per_case * cases, rng)
         weight[is_control] = kept * weight[is_control].sum() / kept.sum()

@@ -49,7 +49,8 @@ def run(arguments: Namespace) -> None:
         raise InputError("--table needs --outcome, the name of its yes/no column.")
     if table and not arguments.table:
         raise InputError(
-            "--outcome, --weight, --stratum and --psu go with --table. For yearly files, use --set outcome=NAME."
+            "--outcome, --weight, --stratum and --psu go with --table. For yearly files, use "
+            "--set outcome=NAME."
         )
     study_of(arguments)
     parameters = flow_parameters(arguments, arguments.table or arguments.data)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from flows import limits
 from flows.ingest.formats import SUFFIXES, CutShortError
+from flows.workspace import Workspace
 from ml.errors import InputError
 
 # hn20_all, HN24_ALL(SAS), hn20_all (1), and for stacked years hn1618_all or hn16-18_all.
@@ -38,17 +39,26 @@ def holds_main_file(path: Path) -> bool:
         return False  # neither its name nor its content says that it is ours
 
 
+def files_below(folder: Path) -> list[Path]:
+    """Leaves out hidden entries, and workspaces, which may hold the demo's synthetic files."""
+    entries = [path for path in sorted(folder.iterdir()) if not path.name.startswith(".")]
+    inner = [
+        path
+        for path in entries
+        if path.is_dir() and not path.is_symlink() and not Workspace(path).marker.exists()
+    ]
+    return [path for path in entries if path.is_file()] + [
+        f for path in inner for f in files_below(path)
+    ]
+
+
 def find_files(data: Path) -> list[Path]:
     """The main files and their zips, in and below a folder. A single file may have any name."""
     if data.is_file():
         return [data]
     if not data.is_dir():
         raise InputError(f"There is no folder {data}.")
-    visible = [
-        path
-        for path in sorted(data.rglob("*"))
-        if path.is_file() and not any(part[0] == "." for part in path.relative_to(data).parts)
-    ]
+    visible = files_below(data)
     found = [p for p in visible if is_main_file(p) or (is_zip(p) and holds_main_file(p))]
     if not found:
         raise InputError(

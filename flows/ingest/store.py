@@ -103,6 +103,9 @@ def ingest(workspace: Workspace, data: Path, years: list[int]) -> list[YearFile]
             convert(workspace, path, found)
         for year in known or []:
             claim(found, year)
+    for path in workspace.parquet.glob("[0-9]*.parquet"):
+        if path.stem.isdigit() and int(path.stem) not in found:
+            path.unlink()  # or a query on the folder would mix it with these years
     chosen = [found[year] for year in sorted(found) if not years or year in years]
     if not chosen:
         raise InputError(

@@ -1,4 +1,4 @@
-"""A journal of runs that have not completed. It lives outside the warehouse, which they never touch."""
+"""A journal of incomplete runs, kept outside the warehouse, which they never touch."""
 
 import secrets
 from collections.abc import Iterator

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -69,7 +70,7 @@ class Learning:
         ]
 
     def fit(
-        self, stage: str, names: list[str], variables: list[str], is_balanced: bool, **options: bool
+        self, stage: str, names: list[str], variables: list[str], is_balanced: bool, **options: Any
     ) -> Tables:
         study = self.cohort.study
         balance = study.balancing if is_balanced else None

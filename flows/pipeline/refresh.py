@@ -9,6 +9,7 @@ import psutil
 from flows.ingest import discovery, store
 from flows.ingest.formats import CutShortError
 from flows.pipeline.attempts import attempting
+from flows.report import output
 from flows.study.settings import Study
 from flows.warehouse.publish import published_state
 from flows.workspace import Workspace
@@ -62,6 +63,7 @@ def reason_to_skip(workspace: Workspace, study: Study, data: Path) -> str | None
         if not study.years or f.survey_year in study.years
     }
     state = published_state(workspace, study.name)
-    if found == set(state.get("digests", {}).items()):
+    is_same = found == set(state.get("digests", {}).items())
+    if is_same and output.is_current(workspace, study.name, state.get("run_id", "")):
         return f"Nothing is new since run {state['run_id']}."
     return None

@@ -123,7 +123,11 @@ def run_study(
             run_id, summary = attempt.run_id, run.stage("publish", publish)
         if not output.is_current(workspace, study.name, run_id):
             run.stage("report", partial(output.write, workspace, study.name))
-    return f"{summary}\n\nWarehouse: {workspace.warehouse(study.name)}\nReport:    {output.page(workspace, study.name)}"
+    return (
+        f"{summary}\n\n"
+        f"Warehouse: {workspace.warehouse(study.name)}\n"
+        f"Report:    {output.page(workspace, study.name)}"
+    )
 
 
 def build_only(workspace: Workspace, study: Study, data: Path) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from matplotlib.figure import Figure
 
-from flows.report.content import Content
+from flows.report.content import CRUDE, STANDARDISED, Content
 from flows.report.style import BLUE, ORANGE, canvas, short
 
 Captioned = tuple[Figure, str] | None
@@ -90,10 +90,10 @@ def prevalence_by_year(content: Content) -> Captioned:
     figure = canvas(2.9)
     axes, years = figure.subplots(), rows["level"].cast(int).to_numpy()
     series = [
-        ("Crude", ("estimate", "ci_low", "ci_high"), BLUE, "o", -0.08),
+        ("Crude", CRUDE, BLUE, "o", -0.08),
         (
             "Age-standardised",
-            ("standardised", "standardised_low", "standardised_high"),
+            STANDARDISED,
             ORANGE,
             "s",
             0.08,
@@ -152,5 +152,6 @@ def missingness(content: Content) -> Captioned:
     figure.colorbar(mesh, label="Missing (%)", shrink=0.5)
     return (
         figure,
-        "Missing values by survey year, as a percentage of the study population. Blank cells are under 0.5%.",
+        "Missing values by survey year, as a percentage of the study population. Blank cells are "
+        "under 0.5%.",
     )

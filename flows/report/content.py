@@ -21,15 +21,27 @@ MODELS = {
     "framingham": "Framingham",
     "average": "Average",
 }
+CRUDE = ("estimate", "ci_low", "ci_high")
+STANDARDISED = ("standardised", "standardised_low", "standardised_high")
 BASELINES = ("logistic", "age_sex", "framingham")
 CLASSIFIERS = ("mlp", "svm", "random_forest", "lightgbm")
 VARIANTS = {"selected_balanced": "S+B", "selected": "S", "balanced": "B", "plain": "plain"}
+VARIANT_KEY = "S: variable selection. B: class balancing."
 SYNTHETIC = "SYNTHETIC DATA: these figures test the software and describe no real people."
-NO_SIGNAL = "None of these classifiers clearly beat chance on the test set, so read little into their ranking."
+NO_SIGNAL = (
+    "None of these classifiers clearly beat chance on the test set, so read little into their "
+    "ranking."
+)
 
 
 def model_name(model: str, variant: str) -> str:
     return MODELS[model] if model in BASELINES else f"{MODELS[model]} ({VARIANTS[variant]})"
+
+
+def direction_in_words(correlation: float | None) -> str:
+    if correlation is None or abs(correlation) < 0.3:
+        return "no clear direction"
+    return "more cases" if correlation > 0 else "fewer cases"
 
 
 def number(value: float | None, digits: int = 3, sign: str = "") -> str:
@@ -47,9 +59,11 @@ def with_interval(
     return f"{number(estimate, digits)} ({number(low, digits)}{dash}{number(high, digits)})"
 
 
-def estimate_of(row: dict[str, Any], digits: int = 3, scale: float = 1) -> str:
-    values = (row[key] and row[key] * scale for key in ("estimate", "ci_low", "ci_high"))
-    return with_interval(*values, digits=digits)
+def estimate_of(
+    row: dict[str, Any], digits: int = 3, scale: float = 1, keys: tuple[str, str, str] = CRUDE
+) -> str:
+    estimate, low, high = (row[key] and row[key] * scale for key in keys)
+    return with_interval(estimate, low, high, digits)
 
 
 class Content:
@@ -73,7 +87,7 @@ class Content:
         return tables.read(self.connection, f"from report.{table}")
 
     def metric(self, key: tuple[str, str], metric: str, rule: str = "none") -> dict[str, Any]:
-        missing = dict.fromkeys(("estimate", "ci_low", "ci_high"))
+        missing = dict.fromkeys(CRUDE)
         return self.metrics.get((*key, metric, rule), missing)
 
     @cached_property

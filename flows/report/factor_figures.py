@@ -68,7 +68,8 @@ def vif_and_boruta(content: Content) -> Captioned:
     figure.legend(loc="outside lower center", ncols=3)
     return (
         figure,
-        "Variable selection on training people. Dashed lines mark the VIF limit and the hit rate that a variable must significantly exceed.",
+        "Variable selection on training people. Dashed lines mark the VIF limit and the hit rate "
+        "that a variable must significantly exceed.",
     )
 
 
@@ -148,7 +149,8 @@ def beeswarm(content: Content) -> Captioned:
     )
     return (
         figure,
-        f"SHAP values of {model_name(model, variant)}. Each dot is a test person, unweighted; grey means imputed.",
+        f"SHAP values of {model_name(model, variant)}. Each dot is a test person, unweighted; "
+        "grey means imputed.",
     )
 
 
@@ -185,6 +187,7 @@ def dependence(content: Content) -> Captioned:
         bbox_to_anchor=(1, 0.5),
     )
     return figure, (
-        f"SHAP dependence: {content.labels[variable]} by {content.labels[by]}, averaged over the classifiers. "
-        "Gaps between the lines show an interaction on the scale of the models' output."
+        f"SHAP dependence: {content.labels[variable]} by {content.labels[by]}, averaged over the "
+        "classifiers. Gaps between the lines show an interaction on the scale of the models' "
+        "output."
     )

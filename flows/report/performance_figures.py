@@ -90,7 +90,8 @@ def calibration_and_decisions(content: Content) -> Captioned:
     figure.legend(loc="outside lower center", ncols=4)
     return (
         figure,
-        "Calibration by tenths of predicted probability, and net benefit, on the test set. The 95% band is the recommended model's.",
+        "Calibration by tenths of predicted probability, and net benefit, on the test set. The "
+        "95% band is the recommended model's.",
     )
 
 
@@ -116,6 +117,7 @@ def subgroups(content: Content) -> Captioned:
     axes.set_xlabel("Test AUC (95% CI)")
     axes.invert_yaxis()
     return figure, (
-        f"{model_name(model, variant)} in subgroups of the test set, with cases of people in brackets. The dashed "
-        "line is everyone. Groups with under five cases are not shown. Within an age band, age can no longer separate people."
+        f"{model_name(model, variant)} in subgroups of the test set, with cases of people in "
+        "brackets. The dashed line is everyone. Groups with under five cases are not shown. "
+        "Within an age band, age can no longer separate people."
     )

@@ -4,7 +4,15 @@ import json
 
 import polars as pl
 
-from flows.report.content import BASELINES, MODELS, NO_SIGNAL, VARIANTS, Content, estimate_of
+from flows.report.content import (
+    BASELINES,
+    MODELS,
+    NO_SIGNAL,
+    VARIANTS,
+    Content,
+    direction_in_words,
+    estimate_of,
+)
 from ml.settings import BUDGETS
 
 # Often changed by the disease itself, or by its treatment.
@@ -38,11 +46,13 @@ def findings(content: Content) -> list[str]:
     )
     how = "" if best[0] in BASELINES else f", {VARIANTS_IN_WORDS[best[1]]}"
     lines = [
-        f"Of {run['eligible']:,} eligible people, {run['cases']:,} were cases ({run['outcome_label']}). "
-        f"In the population that they represent, that is {estimate_of(prevalence, 1, 100)} in every 100.",
-        f"Cross-validation recommends {MODELS[best[0]]}{how}. On people it had never seen, its AUC was "
-        f"{estimate_of(content.metric(best, 'auc'))}, where 0.5 is chance and 1 is perfect. It found "
-        f"{sensitivity:.0%} of cases and cleared {specificity:.0%} of non-cases. Of those it flagged, {ppv:.0%} were cases.",
+        f"Of {run['eligible']:,} eligible people, {run['cases']:,} were cases "
+        f"({run['outcome_label']}). In the population that they represent, that is "
+        f"{estimate_of(prevalence, 1, 100)} in every 100.",
+        f"Cross-validation recommends {MODELS[best[0]]}{how}. On people it had never seen, its "
+        f"AUC was {estimate_of(content.metric(best, 'auc'))}, where 0.5 is chance and 1 is "
+        f"perfect. It found {sensitivity:.0%} of cases and cleared {specificity:.0%} of "
+        f"non-cases. Of those it flagged, {ppv:.0%} were cases.",
     ]
     for row in content.results("comparisons", model=best[0], variant=best[1]).to_dicts():
         if row["versus_model"] in BASELINES[:2] and row["ci_low"] is not None:
@@ -54,15 +64,14 @@ def findings(content: Content) -> list[str]:
                 else "not clearly different from"
             )
             lines.append(
-                f"It was {verdict} the {MODELS[row['versus_model']].lower()} model: a difference in AUC of {estimate_of(row)}."
+                f"It was {verdict} the {MODELS[row['versus_model']].lower()} model: a difference "
+                f"in AUC of {estimate_of(row)}."
             )
     top = content.report("table_4").head(5).to_dicts()
-    named = [
-        f"{r['label']} ({'mixed' if abs(r['average'] or 0) < 0.3 else 'more cases' if r['average'] > 0 else 'fewer cases'})"
-        for r in top
-    ]
+    named = [f"{r['label']} ({direction_in_words(r['average'])})" for r in top]
     lines.append(
-        f"The classifiers relied most on {listed(named)}. The brackets say what goes with a higher value or a yes."
+        f"The classifiers relied most on {listed(named)}. The brackets say what goes with a "
+        "higher value or a yes."
     )
     lines += [NO_SIGNAL] * content.is_near_chance
     lines.append(
@@ -73,8 +82,8 @@ def findings(content: Content) -> list[str]:
         content.labels[v] for v in content.results("selection")["variable"] if v in CONSEQUENCES
     ]:
         lines.append(
-            f"Several predictors are often consequences of disease or its treatment: {listed(later)}. "
-            "They help to find cases and say nothing of causes."
+            "Several predictors are often consequences of disease or its treatment: "
+            f"{listed(later)}. They help to find cases and say nothing of causes."
         )
     return lines
 
@@ -86,14 +95,18 @@ def data_section(content: Content) -> str:
         source = "synthetic files that imitate" if run["is_synthetic"] else "the files of"
         factors = content.results("years")["pooling_factor"].drop_nulls()
         text = (
-            f"We pooled {source} the Korea National Health and Nutrition Examination Survey, {run['years']} "
-            f"({flow['pooled']['people']:,} people). Each year's weights were multiplied by its share of the "
-            f"total duration of fieldwork ({listed([f'{f:.4g}' for f in factors.unique().sort()])})."
+            f"We pooled {source} the Korea National Health and Nutrition Examination Survey, "
+            f"{run['years']} ({flow['pooled']['people']:,} people). Each year's weights were "
+            "multiplied by its share of the total duration of fieldwork "
+            f"({listed([f'{f:.4g}' for f in factors.unique().sort()])})."
         )
     else:
         text = f"We analysed a prepared table of {run['people']:,} people."
     if flow["duplicated"]["rows"] != flow["duplicated"]["people"]:
-        text += f" People were duplicated in proportion to their weights, by largest remainder, to {flow['duplicated']['rows']:,} rows."
+        text += (
+            " People were duplicated in proportion to their weights, by largest remainder, to "
+            f"{flow['duplicated']['rows']:,} rows."
+        )
     population = settings["population"]
     rules = [
         f"aged {population[key]:g} or {word}"
@@ -105,8 +118,9 @@ def data_section(content: Content) -> str:
     ]
     components = content.results("variables").filter("is_outcome")["label"]
     return text + (
-        f" Those {', '.join(rules)} were eligible: {run['eligible']:,} people, of whom {run['cases']:,} were cases. "
-        f"The outcome was {run['outcome_label']}, defined as any of: {'; '.join(components)}."
+        f" Those {', '.join(rules)} were eligible: {run['eligible']:,} people, of whom "
+        f"{run['cases']:,} were cases. The outcome was {run['outcome_label']}, defined as any of: "
+        f"{'; '.join(components)}."
     )
 
 
@@ -116,16 +130,23 @@ def split_section(content: Content) -> str:
         {r["step"]: r for r in content.results("flow").to_dicts()},
     )
     how = {
-        "psu": f"Whole primary sampling units (PSUs) went to the test set with probability {split['test_share']:g}",
+        "psu": (
+            "Whole primary sampling units (PSUs) went to the test set with probability "
+            f"{split['test_share']:g}"
+        ),
         "temporal": f"The years from {split['test_from']} formed the test set"
         if split["test_from"]
         else "The latest years formed the test set",
-        "rows": f"Rows went to the test set with probability {split['test_share']:g}, and people with a copy there were removed from training",
+        "rows": (
+            f"Rows went to the test set with probability {split['test_share']:g}, and people with "
+            "a copy there were removed from training"
+        ),
     }[split["method"]]
     return (
-        f"{how} (seed {content.settings['seed']}). This left {flow['train']['people']:,} people for training and "
-        f"{flow['test']['people']:,} for testing. Training {'rows' if split['method'] == 'rows' else 'PSUs'} were divided "
-        f"into {split['folds']} folds. Within each fold, missing values were filled with the training median or mode, "
+        f"{how} (seed {content.settings['seed']}). This left {flow['train']['people']:,} people "
+        f"for training and {flow['test']['people']:,} for testing. Training "
+        f"{'rows' if split['method'] == 'rows' else 'PSUs'} were divided into {split['folds']} "
+        "folds. Within each fold, missing values were filled with the training median or mode, "
         "and variables other than yes/no ones were standardised."
     )
 
@@ -143,11 +164,13 @@ def selection_section(content: Content) -> str:
     )
     has_fallback = rows.filter(pl.col("is_kept") & pl.col("detail").is_not_null()).height > 0
     return (
-        f"Of {len(rows)} candidate predictors, {dropped['availability']} were constant or absent from some year. "
-        f"We removed the variable with the largest variance inflation factor until all were under {settings['max_vif']:g} "
-        f"({dropped['vif']} removed). We then ran {rows['trials'].max()!s} Boruta trials. Each fitted {learner} to {fitted}, and "
-        "counted a hit when a variable's mean absolute SHAP value on the rest exceeded that of every shuffled copy. A variable was "
-        f"kept if its hit rate exceeded one half by a one-sided binomial test at {settings['alpha']:g}, with Bonferroni's correction. "
+        f"Of {len(rows)} candidate predictors, {dropped['availability']} were constant or absent "
+        "from some year. We removed the variable with the largest variance inflation factor "
+        f"until all were under {settings['max_vif']:g} ({dropped['vif']} removed). We then ran "
+        f"{rows['trials'].max()!s} Boruta trials. Each fitted {learner} to {fitted}, and counted "
+        "a hit when a variable's mean absolute SHAP value on the rest exceeded that of every "
+        "shuffled copy. A variable was kept if its hit rate exceeded one half by a one-sided "
+        f"binomial test at {settings['alpha']:g}, with Bonferroni's correction. "
         + (
             "None did, so all that passed VIF were kept."
             if has_fallback
@@ -158,11 +181,13 @@ def selection_section(content: Content) -> str:
 
 def training_section(content: Content) -> str:
     settings, tuning = content.settings, content.results("tuning")
+    names = [MODELS[m] for m in settings["models"]] + ["their mean"] * settings["ensemble"]
     evaluation, budget = settings["evaluation"], BUDGETS[settings["effort"]]
     text = (
-        f"We fitted {listed([MODELS[m] for m in settings['models']])}{', and their mean as an ensemble,' * settings['ensemble']} in the variants "
-        f"{listed([VARIANTS[v] for v in settings['variants']])} (S, with selection; B, with balancing). "
-        f"Hyperparameters were chosen by mean fold AUC from {len(tuning)} candidates in all"
+        f"We fitted {listed(names)} in the variants "
+        f"{listed([VARIANTS[v] for v in settings['variants']])} (S, with selection; B, with "
+        f"balancing). Hyperparameters were chosen by mean fold AUC from {len(tuning)} candidates "
+        "in all"
     )
     text += (
         ", of which the weaker were dropped after the first folds."
@@ -177,11 +202,17 @@ def training_section(content: Content) -> str:
         target = {"two_to_one": "twice the smaller", "midpoint": "half of all rows"}[
             settings["balancing"]["target"]
         ]
-        text += f" Balancing undersampled the larger class to {target} and then filled the smaller by SMOTE, within each fold."
+        text += (
+            f" Balancing undersampled the larger class to {target} and then filled the smaller by "
+            "SMOTE, within each fold."
+        )
     if budget.controls_per_case and any(
         "balanced" not in variant for variant in settings["variants"]
     ):
-        text += f" Without balancing, at most {budget.controls_per_case} non-cases per case were sampled and reweighted to the true prevalence."
+        text += (
+            f" Without balancing, at most {budget.controls_per_case} non-cases per case were "
+            "sampled and reweighted to the true prevalence."
+        )
     text += (
         " Probabilities were recalibrated on weighted out-of-fold predictions."
         * evaluation["calibrate"]
@@ -189,26 +220,34 @@ def training_section(content: Content) -> str:
     chosen_on = {"folds": "out-of-fold predictions", "test": "the test set"}[
         evaluation["threshold_from"]
     ]
-    return f"{text} The threshold maximised the G-mean on {chosen_on}. The model with the highest cross-validated AUC was recommended."
+    return (
+        f"{text} The threshold maximised the G-mean on {chosen_on}. The model with the highest "
+        "cross-validated AUC was recommended."
+    )
 
 
 def evaluation_section(content: Content) -> str:
     settings, versions = content.settings, json.loads(content.run["versions"])
     count = settings["evaluation"]["replicates"]
     intervals = (
-        f"Metrics were computed on duplicated rows, with percentile intervals from {count:,} resamples of rows."
+        (
+            f"Metrics were computed on duplicated rows, with percentile intervals from {count:,} "
+            "resamples of rows."
+        )
         if settings["split"]["method"] == "rows"
-        else f"Metrics used one row per person and the pooled weights. Percentile intervals came from {count:,} Rao–Wu "
-        "bootstrap replicates of PSUs within strata, with the test set as a domain of the whole design."
+        else "Metrics used one row per person and the pooled weights. Percentile intervals came "
+        f"from {count:,} Rao–Wu bootstrap replicates of PSUs within strata, with the test set "
+        "as a domain of the whole design."
     )
     baselines = [MODELS[model] for model, _ in content.headline if model in BASELINES]
     query = "select count(distinct participant_id) from results.shap_values where run_id = ?"
     ((explained,),) = content.connection.execute(query, [content.run["run_id"]]).fetchall()
     return (
-        f"{intervals} {f'The baselines were: {listed(baselines)}. ' * bool(baselines)}Prevalence and odds ratios used Taylor linearisation. "
-        f"Interventional SHAP values of each classifier's output were computed for {explained:,} test people, against the weighted "
-        f"training population. We used knhanes-cvd {versions['knhanes-cvd']}, scikit-learn {versions['scikit-learn']}, "
-        f"LightGBM {versions['lightgbm']} and svy {versions['svy']}."
+        f"{intervals} {f'The baselines were: {listed(baselines)}. ' * bool(baselines)}Prevalence "
+        "and odds ratios used Taylor linearisation. Interventional SHAP values of each "
+        f"classifier's output were computed for {explained:,} test people, against the weighted "
+        f"training population. We used knhanes-cvd {versions['knhanes-cvd']}, scikit-learn "
+        f"{versions['scikit-learn']}, LightGBM {versions['lightgbm']} and svy {versions['svy']}."
     )
 
 

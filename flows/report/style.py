@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import matplotlib
 from matplotlib import font_manager
@@ -54,7 +55,7 @@ class Drawn:
 @contextmanager
 def theme() -> Iterator[None]:
     installed = set(font_manager.get_font_names())
-    settings = {
+    settings: dict[Any, object] = {
         "font.family": ["sans-serif", *(name for name in KOREAN_FONTS if name in installed)],
         "font.size": 8,
         "axes.titlesize": 8.5,

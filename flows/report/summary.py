@@ -4,10 +4,18 @@ import textwrap
 
 import polars as pl
 
-from flows.report.content import NO_SIGNAL, Content, estimate_of, model_name, number
+from flows.report.content import (
+    NO_SIGNAL,
+    Content,
+    direction_in_words,
+    estimate_of,
+    model_name,
+    number,
+)
 from flows.warehouse.database import Connection
 
 TOP = 5
+ROW = "{:<24}{:<8}{:<22}{:<7}{:<7}{}"
 NOTABLE_DRIFT = 0.2  # standard deviations
 
 
@@ -33,7 +41,8 @@ def changes(content: Content) -> list[str]:
             lines.append(f"{name}: " + ", ".join(f"{r['item']} {arrow(r, 3)}" for r in found))
         for r in each(topic="temporal_validation", measure=measure):
             lines.append(
-                f"{name} of the previous model on {r['item']}: {number(r['latest'])} (on its test set, {number(r['previous'])})"
+                f"{name} of the previous model on {r['item']}: {number(r['latest'])} (on its test "
+                f"set, {number(r['previous'])})"
             )
     kept = rows.filter(topic="variable", measure="is_kept").with_columns(
         pl.col("previous", "latest").fill_null(0)
@@ -68,12 +77,13 @@ def summary(connection: Connection) -> str:
     }
     lines = [
         *content.warnings,
-        f"Study {run['study']}, run {run['run_id']}: {run['outcome_label']}, {run['years'] or 'prepared table'}",
+        f"Study {run['study']}, run {run['run_id']}: {run['outcome_label']}, "
+        f"{run['years'] or 'prepared table'}",
         f"Cohort: {run['people']:,} people, {run['eligible']:,} eligible, {run['cases']:,} cases. "
         f"Prevalence {estimate_of(prevalence, 2, 100)}%.",
         f"Variables: {selection['is_kept'].sum()} of {len(selection)} kept.",
         "",
-        f"{'Model':<24}{'CV AUC':<8}{'Test AUC (95% CI)':<22}{'Sens.':<7}Spec.",
+        ROW.format("Model", "CV AUC", "Test AUC (95% CI)", "Sens.", "Spec.", ""),
     ]
     for key in content.headline:
         rates = (
@@ -85,18 +95,15 @@ def summary(connection: Connection) -> str:
         )
         auc = estimate_of(content.metric(key, "auc"))
         lines.append(
-            f"{model_name(*key):<24}{number(cv_aucs.get(key)):<8}{auc:<22}{''.join(f'{r:<7}' for r in rates)}{remark}".rstrip()
+            (ROW.format(model_name(*key), number(cv_aucs.get(key)), auc, *rates, remark)).rstrip()
         )
-    lines += ["", "Top factors by mean |SHAP| (associations with existing disease, not causes):"]
+    lines += [
+        VARIANT_KEY,
+        "",
+        "Top factors by mean |SHAP| (associations with existing disease, not causes):",
+    ]
     for row in content.report("table_4").head(TOP).to_dicts():
-        way = (
-            "no clear direction"
-            if abs(row["average"] or 0) < 0.3
-            else "more disease"
-            if row["average"] > 0
-            else "less disease"
-        )
-        lines.append(f"  {row['rank']}. {row['label']}: {way}")
+        lines.append(f"  {row['rank']}. {row['label']}: {direction_in_words(row['average'])}")
     lines += [f"  {NO_SIGNAL}"] * content.is_near_chance
     if changed := changes(content):
         lines += ["", f"Since run {run['previous_run_id']}:", *(f"  {line}" for line in changed)]

@@ -8,6 +8,8 @@ import polars as pl
 from flows.report.content import (
     CLASSIFIERS,
     MODELS,
+    STANDARDISED,
+    VARIANT_KEY,
     VARIANTS,
     Content,
     estimate_of,
@@ -16,7 +18,6 @@ from flows.report.content import (
     with_interval,
 )
 
-VARIANT_KEY = "S: variable selection. B: class balancing."
 DOMAINS = {"all": "Everyone", "year": "Year", "sex": "Sex", "age_band": "Age", "income": "Income"}
 
 
@@ -88,8 +89,8 @@ def table_2(content: Content) -> Table:
         "Table 2. Performance on the test set",
         ["Model", "Threshold", "AUC", "G-mean", "Sensitivity", "Specificity"],
         rows,
-        f"Estimate (95% CI). Thresholds apply to the model's output: first the one that maximises the "
-        f"G-mean on {chosen_on}, then 0.5. {VARIANT_KEY} † Highest cross-validated AUC.",
+        "Estimate (95% CI). Thresholds apply to the model's output: first the one that maximises "
+        f"the G-mean on {chosen_on}, then 0.5. {VARIANT_KEY} † Highest cross-validated AUC.",
     )
 
 
@@ -105,8 +106,8 @@ def table_3(content: Content) -> Table:
         "Table 3. Importance of each variable",
         ["Variable", *columns.values(), "Rank (95% CI)"],
         rows,
-        f"Mean absolute SHAP value, on the scale of the model's output. – Not in that model. {VARIANT_KEY} "
-        "The interval reflects who was explained, and not refitting.",
+        "Mean absolute SHAP value, on the scale of the model's output. – Not in that model. "
+        f"{VARIANT_KEY} The interval reflects who was explained, and not refitting.",
     )
 
 
@@ -135,8 +136,9 @@ def table_4(content: Content) -> Table:
         "Table 4. Direction of each association",
         ["Variable", *(MODELS[m] for m in models), "Adjusted odds ratio (95% CI)", "Per"],
         rows,
-        "Correlation between each variable and its SHAP value. Odds ratios are from a survey-weighted "
-        "logistic regression on all variables that passed VIF; for a measurement, per standard deviation.",
+        "Correlation between each variable and its SHAP value. Odds ratios are from a "
+        "survey-weighted logistic regression on all variables that passed VIF; for a "
+        "measurement, per standard deviation.",
     )
 
 
@@ -160,7 +162,10 @@ def probabilities(content: Content) -> Table:
         for key in content.headline
         if key[0] != "framingham"
     ]
-    note = "Estimate (95% CI). Ideal calibration is intercept 0 and slope 1. PPV and NPV are at the G-mean threshold."
+    note = (
+        "Estimate (95% CI). Ideal calibration is intercept 0 and slope 1. PPV and NPV are at the "
+        "G-mean threshold."
+    )
     return Table(
         "Table 5. Calibration and predictive values",
         ["Model", *(n for n, _ in shown.values())],
@@ -202,13 +207,7 @@ def prevalence(content: Content) -> Table:
             f"{r['people']:,}",
             f"{r['cases']:,}",
             estimate_of(r, 2, 100),
-            with_interval(
-                *(
-                    r[k] and 100 * r[k]
-                    for k in ("standardised", "standardised_low", "standardised_high")
-                ),
-                digits=2,
-            ),
+            estimate_of(r, 2, 100, STANDARDISED),
         ]
         for r in content.results("prevalence").to_dicts()
     ]
@@ -286,7 +285,8 @@ def against_paper(content: Content) -> Table:
         "Table 10. This run beside the paper",
         ["Figure (S+B)", "Oh et al. 2022", "This run"],
         [[label, with_limits(r, "paper"), with_limits(r, "this_run")] for label, r in labelled],
-        "Only the study `paper` on KDCA's full files of 2007–2018 is an attempt to reproduce the paper.",
+        "Only the study `paper` on KDCA's full files of 2007–2018 is an attempt to reproduce the "
+        "paper.",
     )
 
 

@@ -24,9 +24,9 @@ TOPICS = {
     "Software and code": ("Evaluation and explanation", []),
 }
 NOTE = (
-    "The full models are in results.models, and `knhanes score` applies them. Only the authors can supply the "
-    "rationale, objectives, ethical approval, funding, conflicts of interest, registration, patient "
-    "involvement, interpretation and limitations."
+    "The full models are in results.models, and `knhanes score` applies them. Only the authors "
+    "can supply the rationale, objectives, ethical approval, funding, conflicts of interest, "
+    "registration, patient involvement, interpretation and limitations."
 )
 
 

@@ -120,8 +120,9 @@ def score_file(stored: Stored, path: Path, out: Path, year: int | None, contribu
     lines = ["SYNTHETIC MODEL: these scores say nothing about real people."] * stored.is_synthetic
     lines += [stored.caveat] if stored.caveat else []
     lines.append(
-        f"Scored {len(rows):,} people with {stored.name} ({stored.variant}) of run {stored.run_id}: "
-        f"{rows['is_flagged'].sum():,} flagged, {rows['imputed'].count():,} with imputed values, "
-        f"{rows['outside_training_range'].count():,} outside the training range.\n{out}"
+        f"Scored {len(rows):,} people with {stored.name} ({stored.variant}) of run "
+        f"{stored.run_id}: {rows['is_flagged'].sum():,} flagged, {rows['imputed'].count():,} with "
+        f"imputed values, {rows['outside_training_range'].count():,} outside the training range.\n"
+        f"{out}"
     )
     return "\n".join(lines)

@@ -72,7 +72,10 @@ def recoded(table: Table, stored: Stored, year: int | None) -> tuple[np.ndarray,
         raw.load(connection, study, batches, variables, plain)
         for model in ("int_problems", "int_wide"):
             inline.build(connection, model)
-        found = "from int_problems where problem = 'unknown_code' or (problem = 'implausible' and people >= ?)"
+        found = (
+            "from int_problems where problem = 'unknown_code' or (problem = 'implausible' and "
+            "people >= ?)"
+        )
         problems.refuse(tables.read(connection, found, IMPLAUSIBLE_TO_STOP), can_correct=False)
         columns = ", ".join(f"int_wide.{identifier(name)}" for name in wanted)
         rows = "raw.people left join int_wide using (record_id) order by people.source_id::bigint"

@@ -29,19 +29,14 @@ class Tasks:
     """Runs stages as tasks, and moves the run's progress bar as they finish."""
 
     def __init__(self, study: Study) -> None:
-        self.bar = create_progress_artifact(0, description="Stages finished")
+        self.bar: Any = create_progress_artifact(0, description="Stages finished")
         self.done, self.expected = 0, 10 + 2 * len(study.variants)
 
     def __call__(self, name: str, work: Callable[[], Any]) -> Any:
         # Results stay out of Prefect: they are large, they are health data, and we cache them.
         found: list[Any] = []
-        task(
-            lambda: found.append(work()),
-            name=name,
-            task_run_name=name,
-            cache_policy=NO_CACHE,
-            persist_result=False,
-        )()
+        as_task = task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)
+        as_task(lambda: found.append(work()))()
         self.done += 1
         update_progress_artifact(self.bar, min(99, 100 * self.done / self.expected))
         return found[0]

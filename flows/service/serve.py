@@ -22,7 +22,8 @@ def instructions(api: str) -> str:
     return (
         f"Prefect UI: {api.rstrip('/').removesuffix('/api')}\n"
         "To run the study, paste this into another shell:\n\n"
-        f"  DO_NOT_TRACK=1 PREFECT_API_URL={shlex.quote(api)} {program} deployment run study/run --watch\n\n"
+        f"  DO_NOT_TRACK=1 PREFECT_API_URL={shlex.quote(api)} {program} deployment run study/run "
+        "--watch\n\n"
         "Press Ctrl-C to stop."
     )
 

@@ -11,7 +11,7 @@ from flows.warehouse.database import Connection, identifier, literal
 @cache
 def compiled(model: str) -> tuple[str, list[str], bool]:
     """A model's SQL, what it refers to, and whether it is a view."""
-    macros = [path for path in (DBT_PROJECT / "macros").glob("*.sql")]
+    macros = (DBT_PROJECT / "macros").glob("*.sql")
     text = "".join(path.read_text(encoding="utf-8") for path in [*macros, model_files()[model]])
     parents: list[str] = []
     settings = {"materialized": "view" if model.startswith("stg_") else "table"}
@@ -43,5 +43,8 @@ def build(connection: Connection, name: str) -> None:
             seed for seed in declarations("seeds/seeds.yml")["seeds"] if seed["name"] == name
         )
         path, is_view = DBT_PROJECT / "seeds" / f"{name}.csv", False
-        sql = f"from read_csv({literal(path)}, header = true, columns = {entry['config']['column_types']})"
+        sql = (
+            f"from read_csv({literal(path)}, header = true, columns = "
+            f"{entry['config']['column_types']})"
+        )
     connection.execute(f"create {'view' if is_view else 'table'} {identifier(name)} as {sql}")

@@ -130,7 +130,7 @@ def merge_old_copy(
 
 @contextmanager
 def publishing(workspace: Workspace, study: str, cohort: Path) -> Iterator[Draft]:
-    """Yields the last warehouse with the new cohort in it, and publishes it if the block ends well."""
+    """Yields the last warehouse with the new cohort in it. Publishes it if all ends well."""
     link, versions = workspace.warehouse(study), versions_of(workspace, study)
     collect_stray_log(link, versions)
     number = int(versions[-1].parent.name) + 1 if versions else 1

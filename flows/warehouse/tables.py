@@ -14,7 +14,10 @@ def describe(connection: Connection, table: str, descriptions: dict[str, str]) -
 def create_schema(connection: Connection, schema: str) -> None:
     """Creates those tables of a dbt source that do not exist yet, with their descriptions."""
     connection.execute(f"create schema if not exists {schema}")
-    query = "select table_name from duckdb_tables() where schema_name = ? and database_name = current_database()"
+    query = (
+        "select table_name from duckdb_tables() where schema_name = ? and database_name = "
+        "current_database()"
+    )
     existing = {name for (name,) in connection.execute(query, [schema]).fetchall()}
     for table in (table for table in source_tables(schema) if table["name"] not in existing):
         name = identifier(schema, table["name"])

@@ -110,7 +110,10 @@ def explain(
     if pair := pair_for(importance["average"], people):
         tables["dependence"] = {
             name: summaries.dependence(
-                found[:, variables.index(pair[0])], *map(people.column, pair), people.weight
+                found[:, variables.index(pair[0])],
+                people.column(pair[0]),
+                people.column(pair[1]),
+                people.weight,
             ).with_columns(variable=pl.lit(pair[0]), by_variable=pl.lit(pair[1]))
             for name, found in (shap | {"average": mean_shap}).items()
         }

@@ -35,7 +35,7 @@ def best_split(column: np.ndarray, slopes: np.ndarray) -> tuple[float, int, floa
         tallies[np.uint64(4 * column[i] + (i & 3))] += slopes[i]
     sums = tallies[0::4] + tallies[1::4] + tallies[2::4] + tallies[3::4]
     all_g, all_h = sums.real.sum(), sums.imag.sum() + 2
-    handicap = np.log(max(1, np.count_nonzero(sums) - 1))  # for having more cuts to try
+    handicap = np.log(max(1, int(np.count_nonzero(sums)) - 1))  # for having more cuts to try
     best, g, h = (0.0, 0, 0.0, 0.0), 0.0, 1.0  # the added curvature keeps a pure side finite
     for cut in range(BINS - 1):
         g, h = g + sums[cut].real, h + sums[cut].imag

@@ -22,7 +22,8 @@ def drop_collinear(
     values: np.ndarray, weight: np.ndarray, variables: Sequence[str], limit: float
 ) -> tuple[list[str], dict[str, float]]:
     """Drops the worst until all are under the limit. Returns the rest, and each one's last VIF."""
-    correlations, left, last = correlation(values, weight), list(range(len(variables))), {}
+    correlations, left = correlation(values, weight), list(range(len(variables)))
+    last: dict[str, float] = {}
     while True:
         factors = inflation(correlations[np.ix_(left, left)])
         last |= {variables[j]: float(factor) for j, factor in zip(left, factors, strict=True)}

@@ -58,8 +58,9 @@ def describe(
                 cells[f"{side}_estimate"] = float(np.average(is_at, weights=people.weight[rows]))
         return common | cells
 
-    levels = {"continuous": [None], "binary": [1.0]}.get(kind) or np.unique(values[known]).tolist()
-    return [row(level) for level in levels]
+    if kind == "ordinal":
+        return [row(level) for level in np.unique(values[known]).tolist()]
+    return [row(1.0 if kind == "binary" else None)]
 
 
 def characteristics(

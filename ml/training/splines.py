@@ -21,6 +21,6 @@ def fit(parameters: dict[str, Any], rows: Rows, seed: int) -> Additive:
     terms = basis(rows.values, knots).reshape(len(rows.outcome), -1)
     used = terms.any(axis=0)
     solution = logistic.fit(terms[:, used], rows.outcome, rows.weight, parameters["ridge"])
-    coefficients = np.zeros(len(used))
+    coefficients = np.zeros(terms.shape[1])
     coefficients[used] = solution[1:]
     return Additive(knots, coefficients.reshape(-1, TERMS), float(solution[0]))

@@ -58,6 +58,6 @@ def from_scikit_learn(forest: Any) -> Trees:
     def nodes(tree: Any) -> Nodes:
         children = np.c_[tree.children_left, tree.children_right]
         children = np.where(children < 0, np.arange(len(children))[:, None], children)
-        return tree.feature.clip(0), tree.threshold, children, tree.value[:, 0, 1]
+        return tree.feature.clip(0), tree.threshold, children, tree.value[:, 0, -1]
 
     return joined((nodes(estimator.tree_) for estimator in forest.estimators_), is_boosted=False)

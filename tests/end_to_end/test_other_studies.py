@@ -39,11 +39,13 @@ def test_the_papers_protocol_says_what_it_inflates(small_years, tmp_path):
     best = query(
         tmp_path,
         """with test as (
-            select score, outcome from cohort.duplicated join results.predictions using (participant_id)
+            select score, outcome from cohort.duplicated
+            join results.predictions using (participant_id)
             where split = 'test' and model = 'lightgbm'
         )
         select max(g) from (
-            select sqrt(avg((score >= cut)::int) filter (outcome = 1) * avg((score < cut)::int) filter (outcome = 0)) as g
+            select sqrt(avg((score >= cut)::int) filter (outcome = 1)
+                * avg((score < cut)::int) filter (outcome = 0)) as g
             from test, (select distinct score as cut from test where outcome = 1) group by cut
         )""",
         "paper",
@@ -113,7 +115,8 @@ def test_a_prepared_table_runs_and_its_names_stay_text(tmp_path):
     assert "'=1+1" in scored["factor_1"]
     stored = query(
         tmp_path,
-        "select source_id::bigint as id, probability from results.predictions join cohort.people using (participant_id) where model = 'lightgbm'",
+        "select source_id::bigint as id, probability from results.predictions join cohort.people "
+        "using (participant_id) where model = 'lightgbm'",
     )
     both = stored.join(scored, "id")
     assert both["probability"].to_list() == pytest.approx(both["probability_right"].to_list())

@@ -81,7 +81,10 @@ def test_a_new_year_is_validated_with_the_frozen_model_and_compared(home):
     }
     assert changes.filter(item="hbsag", measure="is_available")["change"].item() == -1
     assert changes.filter(topic="temporal_validation", measure="auc")["latest"].item() > 0.75
-    tested = "select participant_id from results.predictions where participant_id like '2013%' and run_id = '{}'"
+    tested = (
+        "select participant_id from results.predictions where participant_id like '2013%' and "
+        "run_id = '{}'"
+    )
     assert set(query(workspace, tested.format(first)).to_series()) == set(
         query(workspace, tested.format(second)).to_series()
     )
@@ -96,7 +99,8 @@ def test_years_without_the_outcome_are_scored_and_retrain_nothing(home):
     assert (
         query(
             workspace,
-            "select change from report.year_on_year where topic = 'cohort' and measure = 'eligible'",
+            "select change from report.year_on_year where topic = 'cohort' and measure = "
+            "'eligible'",
         ).item()
         == 0
     )

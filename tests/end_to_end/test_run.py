@@ -60,7 +60,7 @@ def score(workspace, rows, folder, *options):
 def test_the_summary_goes_to_output_and_progress_to_errors(finished):
     _, result = finished
     assert result.stdout.startswith("SYNTHETIC DATA")
-    assert "1. Age: more disease" in result.stdout
+    assert "1. Age: more cases" in result.stdout
     assert "train selected_balanced: done" in result.stderr
     assert not re.search("Traceback|Warning|WARNING", result.stderr)
 
@@ -83,7 +83,8 @@ def test_every_model_and_variant_is_measured_and_explained(workspace):
     gaps = query(
         workspace,
         """select model, variant, max(abs(total + base_value - score)) as gap
-        from (select participant_id, model, variant, sum(shap_value) as total from results.shap_values group by all)
+        from (select participant_id, model, variant, sum(shap_value) as total
+            from results.shap_values group by all)
         join results.predictions using (participant_id, model, variant)
         join results.models using (model, variant) group by all""",
     )
@@ -259,7 +260,8 @@ def test_the_report_opens_offline_and_its_numbers_are_the_tables(workspace):
     assert f"Of {eligible:,} eligible people, {cases:,} were cases" in text
     age = query(
         workspace,
-        "select weighted_avg(age, pooled_weight) from cohort.participants where outcome = 1 and split is not null",
+        "select weighted_avg(age, pooled_weight) from cohort.participants where outcome = 1 and "
+        "split is not null",
     )
     assert cells["table_1"][0][2].startswith(f"{age.item():.2f} (")
     aucs = query(workspace, "select auc, auc_low, auc_high from report.table_2").rows()
@@ -310,8 +312,12 @@ def test_plain_dbt_builds_tests_and_documents_the_project(workspace, tmp_path):
         damage = {
             "weights_add_up": "update cohort.people set pooled_weight = weight",
             "copies_add_up": "update cohort.people set copies = copies + 1 where record_id = 1",
-            "nobody_is_on_both_sides": "update cohort.duplicated set split = 'test' where copy_number = 2",
-            "files_have_no_problems": "insert into intermediate.int_problems (problem) values ('x')",
+            "nobody_is_on_both_sides": (
+                "update cohort.duplicated set split = 'test' where copy_number = 2"
+            ),
+            "files_have_no_problems": (
+                "insert into intermediate.int_problems (problem) values ('x')"
+            ),
         }
         assert set(damage) == {path.stem for path in (DBT_PROJECT / "tests").glob("*.sql")}
         with connect(copy) as connection:

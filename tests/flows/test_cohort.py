@@ -131,7 +131,8 @@ def test_an_unknown_code_is_named_and_the_suggested_lines_mend_it(tmp_path):
 
 
 def test_a_few_implausible_values_are_counted_and_many_stop_the_build():
-    assert refusal(few := with_cells("HE_ht", 1.7, 7)) is None
+    few = with_cells("HE_ht", 1.7, 7)
+    assert refusal(few) is None
     counted = cohort_of(study(), {2018: few}).described["missingness"].filter(reason="implausible")
     assert counted["variable", "people"].rows() == [("height", 7)]
     assert "HE_ht: 8 of 799 values are outside 60 to 220 cm" in refusal(with_cells("HE_ht", 1.7, 8))

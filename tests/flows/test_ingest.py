@@ -116,11 +116,16 @@ def test_stacked_years_zips_and_side_files(clean, tmp_path):
         archive.writestr("hn18_24rc.sav", "not ours")
     (data / "hn18_ffq.sas7bdat").write_text("not ours")
     (data / "hn18_all.csv").write_text(TEXT)  # the same rows again are no conflict
+    write_years(data / "workspace/synthetic", [2010], 0.02, "csv")  # a demo's files are not data
+    (data / "workspace/workspace.json").write_text("{}")
     found = {file.survey_year: file.digest for file in ingest(data)}
     assert list(found) == [2016, 2017, 2018]
     assert found[2018] == clean[2018]
     assert not list(tmp_path.rglob("HN18_ALL.SAV"))
     assert pl.read_parquet(data / ".workspace/parquet/2018.parquet").width == ROWS.width
+    (data / "hn1617_all.csv").unlink()
+    ingest(data)
+    assert [path.name for path in data.rglob("*.parquet")] == ["2018.parquet"]
 
 
 def test_an_unchanged_file_is_not_read_again_and_a_changed_one_is(tmp_path, monkeypatch):

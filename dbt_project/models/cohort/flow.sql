@@ -7,7 +7,7 @@ membership as (
     select
         copies,
         true as in_files,
-        exclusion_reason is distinct from 'year_without_outcome' as pooled,
+        (exclusion_reason is distinct from 'year_without_outcome') as pooled,
         pooled_weight is not null as duplicated,
         pooled_weight is not null and is_in_scope as in_scope,
         exclusion_reason is null as eligible

@@ -30,7 +30,7 @@ scoped as (
                 then 'unknown_age'
             when facts.age < study.min_age then 'under_age'
             when facts.age > study.max_age then 'over_age'
-            when study.is_female is not null and facts.is_female is distinct from study.is_female
+            when study.is_female is not null and coalesce(facts.is_female, -1) != study.is_female
                 then 'other_sex'
         end as out_of_scope_reason
     from {{ ref('stg_people') }} as people

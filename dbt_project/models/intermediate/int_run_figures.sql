@@ -48,7 +48,7 @@ variables as (
     from (
         select
             *,
-            dropped_by is distinct from 'availability' as is_available
+            (dropped_by is distinct from 'availability') as is_available
         from {{ source('results', 'selection') }}
     )
     unpivot (is_true for measure in (is_available, is_kept))
