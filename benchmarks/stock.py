@@ -27,7 +27,6 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from woodelf import WoodelfExplainer
 
-from ml.balancing import Rows
 from ml.people import People
 from ml.selection.trial import CONTROLS_PER_CASE
 from ml.training import mlp
@@ -57,13 +56,13 @@ def boruta(people: People, seed: int) -> list[str]:
 
 def estimator(name: str, point: dict[str, Any], people: People) -> Any:
     if name == "mlp":
-        size = 4 * int(people.copies @ people.outcome)
-        return MLPClassifier(
-            **point
-            | mlp.short_schedule(
-                Rows(np.empty(0), np.arange(size) % 2, np.ones(size)), point["alpha"]
-            )
-        )
+        batch = 4 * int(people.copies @ people.outcome) // mlp.BATCHES
+        schedule = {
+            "batch_size": batch,
+            "max_iter": mlp.STEPS // mlp.BATCHES,
+            "learning_rate_init": 0.015,
+        }
+        return MLPClassifier(**point | schedule | {"alpha": point["alpha"] * batch})
     if name == "svm":
         kernel = Nystroem(
             n_components=point["centers"], gamma=point["width"] / len(people.variables)

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import signal
 import sys
@@ -107,6 +108,8 @@ def is_for_users(error: Exception) -> bool:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a Korean label in an ASCII terminal
     module = "sql" if arguments.command == "sql" else "others"
     try:
         getattr(importlib.import_module(f"flows.commands.{module}"), arguments.command)(arguments)

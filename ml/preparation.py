@@ -17,7 +17,7 @@ class Preparation:
     def fit(cls, values: np.ndarray, weight: np.ndarray) -> "Preparation":
         """The median, which for a yes/no variable is the mode, and z-scores for the others."""
         fill = np.zeros(values.shape[1])
-        for j, column in enumerate(values.T):
+        for j, column in enumerate(np.ascontiguousarray(values.T)):
             known = ~np.isnan(column) & (weight > 0)
             if known.any():
                 fill[j] = weighted.quantiles(column[known], weight[known], 0.5)

@@ -23,7 +23,7 @@ def bins(values: np.ndarray, weight: np.ndarray, count: int) -> np.ndarray:
     if len(distinct) <= count:
         return np.searchsorted(distinct, values)
     cuts = quantiles(values, weight, np.arange(1, count) / count)
-    return np.unique(np.searchsorted(cuts, values), return_inverse=True)[1]
+    return np.searchsorted(np.unique(cuts), values)
 
 
 def systematic_sample(weight: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:

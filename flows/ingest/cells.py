@@ -11,6 +11,7 @@ BLANKS = ["", ".", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "#N
 INDEX_COLUMN = re.compile(r"Unnamed: \d+|__index_level_\d+__")
 DECIMAL_COMMA = r"^[-+]?(\d+|\d{1,3}(\.\d{3})+)(,\d+)?([eE][-+]?\d+)?$"
 DECIMAL_POINT = r"^[-+]?(\d+|\d{1,3}(,\d{3})+)?(\.\d+)?([eE][-+]?\d+)?$"
+SPACED_DIGITS = r"^[-+]?\d{1,3}( \d{3})+([.,]\d+)?$"
 EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 # Digits that a number would not preserve: 007, or more than a float holds.
 IDENTIFIER = r"^(0\d+|\d{16,})$"
@@ -25,8 +26,19 @@ def as_text(column: pl.Series) -> pl.Series:
 
 def clean_text(name: str) -> pl.Expr:
     # Python's bytes, as pandas writes SAS text to CSV: b'A801218701'.
-    text = pl.nth(int(name)).str.replace(r"^b'(.*)'$", "$1").str.strip_chars()
+    # NFKC joins Hangul that macOS has split, and narrows full-width digits.
+    text = pl.nth(int(name)).str.replace(r"^b'(.*)'$", "$1").str.normalize("NFKC")
+    text = text.str.strip_chars(" \t\r\n\0")
+    text = (
+        pl.when(text.str.contains(SPACED_DIGITS))
+        .then(text.str.replace_all(" ", ""))
+        .otherwise(text)
+    )
     return pl.when(~text.is_in(BLANKS)).then(text).alias(name)
+
+
+def looks_numeric(texts: pl.Series) -> pl.Series:
+    return texts.str.contains(DECIMAL_POINT) | texts.str.contains(DECIMAL_COMMA)
 
 
 def decimal_mark(values: pl.Series) -> str | None:
@@ -43,7 +55,7 @@ def parse_numbers(texts: list[pl.Series]) -> list[pl.Series]:
     numeric = {
         name: values
         for name, values in distinct.items()
-        if (values.str.contains(DECIMAL_POINT) | values.str.contains(DECIMAL_COMMA)).all()
+        if looks_numeric(values).all()
         and values.str.contains(r"\d").all()
         and not values.str.contains(IDENTIFIER).any()
     }
@@ -94,7 +106,7 @@ def numbers(column: pl.Series, file_name: str, shown_as: str | None = None) -> p
     if bad.is_empty():
         return parsed
     texts = bad.cast(pl.String)
-    words = texts.filter(~texts.str.contains(DECIMAL_COMMA) & ~texts.str.contains(DECIMAL_POINT))
+    words = texts.filter(~looks_numeric(texts))
     if words.is_empty():
         words, cause = texts, "Its commas could mark decimals or thousands. Save it without them."
     elif len(words) > column.count() / 2:

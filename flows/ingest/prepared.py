@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from flows.ingest import yearly
-from flows.ingest.cells import as_text, numbers
+from flows.ingest.cells import as_text, looks_numeric, numbers
 from flows.ingest.formats import Table, read_table
 from flows.ingest.store import PREPARED, YearFile
 from flows.study.codebook import reserved_names
@@ -86,7 +86,7 @@ def is_identifier(column: pl.Series) -> bool:
 
 def is_numeric_with_strays(column: pl.Series) -> bool:
     values = column.drop_nulls()
-    return values.str.contains(r"^[-+]?[\d.,]+$").sum() > len(values) / 2
+    return values.n_unique() > MAX_CATEGORIES and looks_numeric(values).sum() > len(values) / 2
 
 
 def outcome_variable(column: pl.Series, file_name: str) -> tuple[Variable, list[str]]:

@@ -6,6 +6,7 @@ import polars as pl
 
 from flows.report.content import (
     NO_SIGNAL,
+    VARIANT_KEY,
     Content,
     direction_in_words,
     estimate_of,

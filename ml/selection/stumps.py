@@ -1,6 +1,6 @@
 """Boosted stumps on values that are binned once for all trials.
 
-LightGBM fits the same model ten times slower here: it bins each trial's rows afresh, and
+LightGBM fits the same model many times slower here: it bins each trial's rows afresh, and
 searches every column for every split.
 """
 
@@ -20,7 +20,7 @@ MIN_GAIN = 9.0
 
 def binned(values: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """Shaped (variables, rows)."""
-    return np.array([weighted.bins(column, weight, BINS) for column in values.T], np.uint8)
+    return np.array([weighted.bins(column, weight, BINS) for column in values.T.copy()], np.uint8)
 
 
 @njit(nogil=True, cache=True)

@@ -1,19 +1,17 @@
-"""The multi-layer perceptron."""
+"""The multi-layer perceptron: a short schedule by default, or scikit-learn's as the authors'."""
 
-import warnings
+from itertools import pairwise
 from typing import Any
 
-from sklearn.exceptions import ConvergenceWarning
+import numpy as np
+from scipy.special import expit
 from sklearn.model_selection import ParameterGrid
-from sklearn.neural_network import MLPClassifier
 
 from ml.balancing import Rows
-from ml.scorers.network import Network
+from ml.logistic import logit
+from ml.scorers.network import ACTIVATIONS, Network
 
-# A fixed number of epochs is part of a candidate, not a failure to converge.
-warnings.filterwarnings("ignore", "Stochastic Optimizer", ConvergenceWarning)
-
-STEPS = 216  # of gradient descent, whatever the number of rows
+STEPS, BATCHES, LEARNING_RATE = 216, 18, 0.025
 CANDIDATES = [
     {"hidden_layer_sizes": [20, 20], "activation": activation, "alpha": alpha}
     for activation, alpha in (("relu", 0.015), ("tanh", 0.005), ("relu", 0.05))
@@ -34,24 +32,70 @@ AUTHORS_GRID = list(
 )
 
 
-def short_schedule(rows: Rows, alpha: float) -> dict[str, Any]:
-    """Large batches for a fixed number of steps, with `alpha` as a penalty on the mean loss."""
-    batches = 18
-    batch = -(-len(rows.outcome) // batches)
-    prevalence = rows.weight @ rows.outcome / rows.weight.sum()
-    return {
-        "batch_size": batch,
-        "max_iter": STEPS // batches,
-        "n_iter_no_change": STEPS,
-        "learning_rate_init": 0.015,
-        # scikit-learn divides alpha by the batch's weight. The loss shrinks with the prevalence.
-        "alpha": alpha * batch * 4 * prevalence * (1 - prevalence),
-    }
+def gradients(
+    layers: list[np.ndarray],
+    activation: str,
+    inputs: np.ndarray,
+    outcome: np.ndarray,
+    weight: np.ndarray,
+) -> list[np.ndarray]:
+    """Of the weighted log loss. `layers` alternates weights and biases; people are columns."""
+    units = [inputs]
+    for i in range(0, len(layers) - 2, 2):
+        units.append(ACTIVATIONS[activation](layers[i].T @ units[-1] + layers[i + 1][:, None]))
+    error = (expit(layers[-2].T @ units[-1] + layers[-1]) - outcome) * weight
+    found: list[np.ndarray] = []
+    for depth in reversed(range(len(units))):
+        found = [units[depth] @ error.T, error.sum(axis=1), *found]
+        if depth:
+            slope = units[depth] > 0 if activation == "relu" else 1 - units[depth] ** 2
+            error = np.dot(layers[2 * depth], error) * slope
+    return found
+
+
+def fit_briefly(parameters: dict[str, Any], rows: Rows, seed: int) -> Network:
+    """Adam for a fixed number of large steps, at a rate that falls to zero.
+
+    scikit-learn's Adam has no such decay. Without it, the last step's noise shifts the outputs
+    of each fit differently, and a calibration from the folds no longer suits the final model.
+    """
+    rng, activation = np.random.default_rng(seed), parameters["activation"]
+    sizes = [rows.values.shape[1], *parameters["hidden_layer_sizes"], 1]
+    prevalence = np.average(rows.outcome, weights=rows.weight)
+    layers = []
+    for before, after in pairwise(sizes):
+        layers += [rng.normal(0, (before + after) ** -0.5, (before, after)), np.zeros(after)]
+    layers[-1] += logit(prevalence)
+    layers = [layer.astype(np.float32) for layer in layers]
+    means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
+
+    weight = rows.weight * BATCHES / rows.weight.sum()
+    batches = [
+        [
+            np.ascontiguousarray(array[part].T, np.float32)
+            for array in (rows.values, rows.outcome, weight)
+        ]
+        for part in np.array_split(rng.permutation(len(weight)), BATCHES)
+    ]
+    penalty = float(parameters["alpha"] * 4 * prevalence * (1 - prevalence))  # as the loss shrinks
+    for step in range(1, STEPS + 1):
+        rate = LEARNING_RATE * (1 - step / (STEPS + 1)) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
+        for i, gradient in enumerate(gradients(layers, activation, *batches[step % BATCHES])):
+            if i % 2 == 0:
+                gradient += penalty * layers[i]
+            means[i] += 0.1 * (gradient - means[i])
+            squares[i] += 0.01 * (gradient**2 - squares[i])
+            layers[i] -= rate * means[i] / (np.sqrt(squares[i]) + 1e-8)
+    # Weights that decayed to nearly nothing would make every later product a slow denormal.
+    layers = [np.where(np.abs(layer) < 1e-8, 0, layer) for layer in layers]
+    return Network(layers[0::2], layers[1::2], activation)
 
 
 def fit(parameters: dict[str, Any], rows: Rows, seed: int) -> Network:
-    schedule = {} if "max_iter" in parameters else short_schedule(rows, parameters["alpha"])
-    model = MLPClassifier(**parameters | schedule, random_state=seed)
+    if "solver" not in parameters:
+        return fit_briefly(parameters, rows, seed)
+    from sklearn.neural_network import MLPClassifier
+
     weight = (rows.weight / rows.weight.mean()).astype(rows.values.dtype)
-    model.fit(rows.values, rows.outcome, sample_weight=weight)
+    model = MLPClassifier(**parameters, random_state=seed).fit(rows.values, rows.outcome, weight)
     return Network(model.coefs_, model.intercepts_, model.activation)

@@ -189,6 +189,7 @@ def test_bad_files_get_a_message_that_names_the_cause(files, message, tmp_path):
         ('a,b\n"1,500",0.5\n"2,250.5",1', [1500, 2250.5]),
         ("a;b\n1,500;0,5\n2,250;1", [1.5, 2.25]),
         ("a;b\n1.500;0,5\n2.250;1", [1500, 2250]),
+        ("a;b\n1\xa0500,5;1\n2 250;1", [1500.5, 2250]),
         ("a,b\n1.500,1\n2.250,1", [1.5, 2.25]),
         ('a,b\n"1,500",1\n"2,250",1', "could mark decimals or thousands"),
         ("a,b\n남자,1\n여자,1", "If these are value labels"),

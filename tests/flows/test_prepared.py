@@ -1,3 +1,5 @@
+import unicodedata
+
 import numpy as np
 import polars as pl
 import pyreadstat
@@ -56,6 +58,19 @@ def test_a_design_is_used_and_is_no_predictor(tmp_path):
     ) == (3, 3, 135)
 
 
+def test_spellings_of_one_category_agree_and_dates_are_no_numbers(tmp_path):
+    split = unicodedata.normalize("NFD", "서울")
+    rows = ROWS.with_columns(
+        city=pl.Series(["서울", split, "Busan\0"] * 20),
+        children=pl.Series(["1", "2", "3+"] * 20),
+        visit=pl.Series([f"{day:02}.01.2020" for day in range(1, 31)] * 2),
+    )
+    table = prepared(tmp_path, rows)
+    assert table.study.categories["city"] == ["서울", "Busan"]
+    assert table.study.categories["children"] == ["1", "2", "3+"]
+    assert "visit" not in table.study.candidates
+
+
 def test_the_order_of_rows_does_not_matter_if_there_is_an_id(tmp_path):
     assert prepared(tmp_path, ROWS.reverse()).file.digest == prepared(tmp_path).file.digest
 
@@ -75,7 +90,7 @@ def test_spss_missing_codes_are_missing_here(tmp_path):
         ({"outcome": "site"}, "must be 0 and 1, or no and yes"),
         ({"weight": "city"}, "cells are not numbers"),
         (
-            {"rows": ROWS.with_columns(w=pl.Series(["<1"] + ["2"] * 59))},
+            {"rows": ROWS.with_columns(w=pl.Series(["<1", *map(str, range(59))]))},
             "column w: 1 cells are not numbers",
         ),
         ({"rows": ROWS["patient_id", "sick"]}, "no column that could be a predictor"),

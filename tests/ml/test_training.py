@@ -12,6 +12,7 @@ from ml import balancing, roc
 from ml.errors import InputError
 from ml.preparation import Preparation
 from ml.scorers.model import from_bytes, to_bytes
+from ml.scorers.network import Network
 from ml.settings import Balancing
 from ml.training import forest, mlp, svm, tree_export
 from ml.training.folds import make_fold
@@ -145,6 +146,25 @@ def test_the_authors_models_predict_as_scikit_learn_does():
         )
         score = svm.fit(point, ROWS, 0).score(HELD_OUT)
         assert np.corrcoef(margin, np.log(score / (1 - score)))[0, 1] > 0.999999
+
+
+@pytest.mark.parametrize("activation", ["relu", "tanh"])
+def test_the_networks_gradients_match_finite_differences(activation):
+    rng = np.random.default_rng(0)
+    layers = [rng.normal(size=shape) for shape in [(4, 3), 3, (3, 2), 2, (2, 1), 1]]
+    values, outcome, weight = rng.normal(size=(30, 4)), rng.integers(2, size=30), rng.random(30)
+
+    def loss():
+        score = Network(layers[0::2], layers[1::2], activation).score(values)
+        return -weight @ np.log(np.where(outcome, score, 1 - score))
+
+    for layer, gradient in zip(
+        layers, mlp.gradients(layers, activation, values.T, outcome, weight), strict=True
+    ):
+        for place in np.ndindex(layer.shape):
+            before = loss()
+            layer[place] += 1e-7
+            assert (loss() - before) / 1e-7 == pytest.approx(gradient[place], abs=1e-3)
 
 
 def test_the_hinge_solver_matches_liblinear():
