@@ -100,9 +100,8 @@ def parser() -> argparse.ArgumentParser:
 
 def is_for_users(error: Exception) -> bool:
     """Faults of the input or the machine. Anything else is a bug, and keeps its traceback."""
-    is_disk_fault = type(error).__module__.endswith("duckdb") and any(
-        sign in str(error) for sign in ("IO Error", "No space left", "Could not write")
-    )
+    # DuckDB, polars and XlsxWriter each wrap the system's error in one of their own.
+    is_disk_fault = any(sign in str(error) for sign in ("IO Error", "No space left"))
     return isinstance(error, InputError | OSError) or is_disk_fault
 
 

@@ -92,6 +92,9 @@ class Workspace:
         # It holds health data, so other accounts are kept out.
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
 
+    def clear_scratch(self) -> None:
+        shutil.rmtree(self.scratch, ignore_errors=True)
+
     def is_in_use(self) -> bool:
         from filelock import FileLock, Timeout
 
@@ -116,8 +119,8 @@ class Workspace:
         try:
             if not self.marker.exists():
                 write_json(self.marker, {"format": FORMAT})
-            shutil.rmtree(self.scratch, ignore_errors=True)
+            self.clear_scratch()
             yield
         finally:
-            shutil.rmtree(self.scratch, ignore_errors=True)
+            self.clear_scratch()
             lock.release()

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from flows.workspace import read_json, write_json
+from flows.workspace import Workspace, read_json, write_json
 
 KILLED = "The process was killed, or the machine stopped."
 
@@ -40,8 +40,8 @@ class Attempt:
 
 
 @contextmanager
-def attempting(folder: Path) -> Iterator[Attempt]:
-    attempt = Attempt(folder)
+def attempting(workspace: Workspace, study: str) -> Iterator[Attempt]:
+    attempt = Attempt(workspace.attempts(study))
     attempt.record("start")
     try:
         yield attempt
@@ -49,7 +49,8 @@ def attempting(folder: Path) -> Iterator[Attempt]:
         cause = (
             (str(error) or type(error).__name__) if isinstance(error, Exception) else "Cancelled."
         )
-        with suppress(OSError):  # the disk may be why it failed
+        workspace.clear_scratch()  # a full disk may be why it failed
+        with suppress(OSError):
             attempt.record(attempt.stage, cause)
         raise
     attempt.path.unlink()

@@ -49,7 +49,7 @@ def reason_to_skip(workspace: Workspace, study: Study, data: Path) -> str | None
     if changed := [path for path, years in known.items() if years is None]:
         if arriving := still_arriving(changed):
             return f"{arriving[0].name} is still being copied. It is left for the next refresh."
-        with workspace.locked(), attempting(workspace.attempts(study.name)) as attempt:
+        with workspace.locked(), attempting(workspace, study.name) as attempt:
             attempt.record("ingest")
             try:
                 files = store.ingest(workspace, data, study.years)

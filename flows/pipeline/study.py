@@ -100,7 +100,7 @@ def run_study(
     workspace: Workspace, study: Study, source: Path | TableSource, as_task: AsTask = directly
 ) -> str:
     """Runs what has changed, publishes it, and returns the summary."""
-    with workspace.locked(), attempting(workspace.attempts(study.name)) as attempt:
+    with workspace.locked(), attempting(workspace, study.name) as attempt:
         run, state = Run(workspace, study, attempt, as_task), published_state(workspace, study.name)
         if isinstance(source, TableSource) and state.get("is_real_survey"):
             raise InputError(
@@ -132,7 +132,7 @@ def run_study(
 
 def build_only(workspace: Workspace, study: Study, data: Path) -> str:
     """Files to cohort tables. Earlier runs' results stay as they are."""
-    with workspace.locked(), attempting(workspace.attempts(study.name)) as attempt:
+    with workspace.locked(), attempting(workspace, study.name) as attempt:
         run, state = Run(workspace, study, attempt), published_state(workspace, study.name)
         inputs = run.stage("ingest", partial(Inputs.read, workspace, study, data))
         database, cohort = build_cohort(run, inputs)
