@@ -3,7 +3,7 @@ BIN := .venv/bin
 # uv installs in seconds what takes pip minutes.
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt
 
-.PHONY: install demo test lint bench simulate faults
+.PHONY: install demo test lint bench search simulate faults
 
 install: .venv/.product
 
@@ -23,6 +23,9 @@ lint: .venv/.dev
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.scale
+
+search: install
+	$(BIN)/python -m benchmarks.search
 
 simulate: install
 	$(BIN)/python -m benchmarks.simulation

@@ -13,8 +13,6 @@ from typing import Any
 
 import psutil
 
-from flows.pipeline.workers import cores
-
 KNHANES = Path(sys.executable).with_name("knhanes")
 
 
@@ -66,7 +64,7 @@ def command(*arguments: object) -> Cost:
 def machine() -> str:
     memory = psutil.virtual_memory().total / 2**30
     return (
-        f"Synthetic data. {cores()} cores, {memory:.0f} GiB, {platform.machine()}, Python "
+        f"Synthetic data. {os.cpu_count()} cores, {memory:.0f} GiB, {platform.machine()}, Python "
         f"{platform.python_version()}."
     )
 

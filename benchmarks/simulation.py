@@ -95,7 +95,7 @@ def small(name: str, seed: int) -> dict[str, list[float]]:
     return {"covered": [found["ci_low"][0] <= target <= found["ci_high"][0]]}
 
 
-def main(full_surveys: int = 24, small_surveys: int = 300) -> None:
+def main(full_surveys: int = 20, small_surveys: int = 300) -> None:
     found: dict[str, dict[str, list[float]]] = {name: {} for name in STUDIES}
     with ProcessPoolExecutor(workers.cores(), get_context("spawn")) as pool:
         jobs = [

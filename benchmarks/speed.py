@@ -9,11 +9,14 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-import polars as pl
-
 from benchmarks.measure import KNHANES, Cost, command, machine, show
 
 COSTS = ["CPU s", "Wall s", "Peak GB"]
+STACK = """
+import glob, sys, polars as pl
+years = [pl.read_parquet(path).select(pl.exclude("^zz_.*$")) for path in glob.glob(sys.argv[1])]
+pl.concat(years, how="diagonal").write_csv(sys.argv[2])
+"""
 
 
 def commands(home: Path, seed: int, found: dict[str, Cost]) -> Iterator[list[str]]:
@@ -64,11 +67,7 @@ def commands(home: Path, seed: int, found: dict[str, Cost]) -> Iterator[list[str
         "The same query through `import duckdb`": [sys.executable, "-c", direct],
     }.items():
         if name.startswith("`score`,") and not score[2].exists():
-            years = [
-                pl.read_parquet(path).select(pl.exclude("^zz_.*$"))
-                for path in whole.glob("parquet/*.parquet")
-            ]
-            pl.concat(years, how="diagonal").write_csv(score[2])
+            command(sys.executable, "-c", STACK, whole / "parquet/*.parquet", score[2])
         repeats = 1 if name.startswith(("`run`", "`score`")) else 7
         found[name] = min((command(*arguments) for _ in range(repeats)), key=lambda cost: cost.wall)
         yield [name, *found[name].cells()]

@@ -1,6 +1,5 @@
 """Each heavy stage of the product beside the stock way, on one core, with its quality."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -27,10 +26,22 @@ from ml.training.registry import FAMILIES
 from ml.training.stage import train
 
 BUDGET = BUDGETS["standard"]
-SEARCH_SECONDS = 25  # for each model's sample of the authors' grid
 CHECKED = 150  # people whose SHAP values are compared with the reference
 BACKGROUNDS = (25, 100, 400, 1600)
-MAX_ERROR = 0.10
+MAX_ERROR, MAX_TOP_ERROR = 0.10, 0.03
+
+
+@dataclass(frozen=True)
+class Tried:
+    way: str
+    cost: Cost
+    error: float
+    top_error: float
+    background: int
+
+    @property
+    def is_accurate(self) -> bool:
+        return self.error <= MAX_ERROR and self.top_error <= MAX_TOP_ERROR
 
 
 @dataclass
@@ -71,21 +82,6 @@ class Stages:
             self.cohort.training.only(self.kept), ALL, study.balancing, None, study.seed
         )
 
-    def best_of_search(self, name: str) -> tuple[float, int]:
-        """The highest test AUC of our candidates and a sample of the authors' grid.
-
-        Picking by the test set is a bound that no honest search can beat.
-        """
-        fold, test, family = self.final_fold(), self.cohort.test.only(self.kept), FAMILIES[name]
-        order = np.random.default_rng(0).permutation(len(family.authors_grid))
-        aucs, deadline = [], time.process_time() + SEARCH_SECONDS
-        for point in [*family.candidates, *(family.authors_grid[i] for i in order)]:
-            scorer = family.fit(point, fold.rows, fold.seed)
-            aucs.append(roc.auc(scorer.score(fold.preparation.apply(test.values)), test))
-            if time.process_time() > deadline:
-                break
-        return max(aucs), len(aucs) - len(family.candidates)
-
     def tuning(self, name: str) -> list[str]:
         study = self.cohort.study
         people, test = self.cohort.training.only(self.kept), self.cohort.test.only(self.kept)
@@ -95,12 +91,8 @@ class Stages:
         ours, tables = timed(train, people, [name], study.balancing, "standard", study.seed)
         self.models[name] = from_bytes(tables["models"]["arrays"][0])
         theirs, score = timed(stock.tune, name, people)
-        best, tried = self.best_of_search(name)
-        quality = (
-            f"Test AUC {roc.auc(self.models[name].score(test.values), test):.4f}; stock "
-            f"{roc.auc(score(test.values), test):.4f}; best with {tried} of the authors' points "
-            f"{best:.4f}"
-        )
+        aucs = (roc.auc(scores(test.values), test) for scores in (self.models[name].score, score))
+        quality = "Test AUC {:.4f}; stock {:.4f}".format(*aucs)
         return self.row(f"Tuning, {name}", ours, theirs, "HalvingGridSearchCV", quality)
 
     def shared_model(self, name: str) -> tuple[Scorer, object]:
@@ -152,8 +144,8 @@ class Stages:
             sizes = np.abs(found[:CHECKED, top]).mean(axis=0) / np.abs(exact[:, top]).mean(axis=0)
             return float(each.mean()), float(np.abs(sizes - 1).max())
 
-        def stock_ways() -> Iterator[tuple[bool, Cost, str, tuple[float, float]]]:
-            """Each way at the smallest background that meets the limit for a person's values."""
+        def stock_ways() -> Iterator[Tried]:
+            """Each way against ever larger backgrounds, until it meets both limits."""
             for way in stock.explainers(name, scorer.score, library_model, population[:2]):
                 for size in BACKGROUNDS:
                     background = population[rng.choice(len(share), size, p=share)]
@@ -161,14 +153,13 @@ class Stages:
                     explain(people[:2])  # compiling
                     timed_on = people if way == "woodelf" else people[:CHECKED]
                     cost, found = timed(explain, timed_on)
-                    if (error := errors(found))[0] <= MAX_ERROR or size == BACKGROUNDS[-1]:
-                        mark = "" if timed_on is people else " (extrapolated)"
-                        yield (
-                            error[0] > MAX_ERROR,
-                            cost * (len(people) / len(timed_on)),
-                            f"{way}, {size} rows{mark}",
-                            error,
+                    label = f"{way}, {size:,} rows" + " (extrapolated)" * (timed_on is not people)
+                    yield (
+                        tried := Tried(
+                            label, cost * (len(people) / len(timed_on)), *errors(found), size
                         )
+                    )
+                    if tried.is_accurate:
                         break
 
         ours, found = timed(
@@ -176,13 +167,15 @@ class Stages:
                 scorer, reference_for(scorer, population, training.weight, BUDGET, rng), people
             )
         )
-        _, theirs, way, their_errors = min(stock_ways(), key=lambda tried: (tried[0], tried[1].cpu))
-        quality = (
-            "Error per person {:.1%}, worst of the top ten {:.1%}; stock {:.1%} and {:.1%}".format(
-                *errors(found), *their_errors
-            )
+        ways = sorted(stock_ways(), key=lambda tried: tried.cost.cpu)
+        best = next(t for t in ways if t.is_accurate or t.background == BACKGROUNDS[-1])
+        rough = next((t for t in ways if t.error <= MAX_ERROR), best)
+        quality = "Error {:.1%} per person, {:.1%} in the top ten; ".format(*errors(found))
+        quality += f"stock {best.error:.1%} and {best.top_error:.1%}. "
+        quality += (
+            f"At {rough.error:.0%} and {rough.top_error:.0%}, stock takes {rough.cost.cpu:.1f} s"
         )
-        return self.row(f"SHAP, {name}", ours, theirs, way, quality)
+        return self.row(f"SHAP, {name}", ours, best.cost, best.way, quality)
 
     def intervals(self) -> list[str]:
         test, found = (

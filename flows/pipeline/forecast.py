@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from flows.pipeline.cohort import Cohort
 from ml.parallel import random_stream
+from ml.preparation import Preparation
 from ml.selection.stage import trials_for
 from ml.selection.trial import hits
 from ml.settings import BUDGETS
@@ -33,6 +35,9 @@ def cpu_seconds(cohort: Cohort) -> float:
         for k in (0, 1)
     ]
     sample = everyone.take(np.r_[sides[0][:SAMPLE], sides[1][: SAMPLE // 4]])
+    sample = replace(
+        sample, values=Preparation.fit(sample.values, sample.copies).filled(sample.values)
+    )
     trials = trials_for(sample, study.selection, study.balancing, budget, study.seed)
     total = timed(hits, trials, 0) * budget.boruta_trials * len(everyone) / len(sample)
 

@@ -1,5 +1,7 @@
 """The selection stage, on training people only."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -20,11 +22,12 @@ KEPT_ANYWAY = "Boruta confirmed no variable, so all that passed VIF are kept"
 def trials_for(
     people: People, settings: Selection, balance: Balancing, budget: Budget, seed: int
 ) -> Trials:
-    preparation = Preparation.fit(people.values, people.copies)
+    """`people` have had their gaps filled. Trees need no scaling."""
     if settings.on_balanced_rows:
+        preparation = Preparation.fit(people.values, people.copies)
         rows = balancing.balanced(people, preparation, balance, random_stream(seed, "boruta"))
     else:
-        rows = balancing.Rows(preparation.apply(people.values), people.outcome, people.copies * 1.0)
+        rows = balancing.Rows(people.values, people.outcome, people.copies * 1.0)
     columns = binned(rows.values, rows.weight) if settings.learner == "boosted" else rows.values.T
     psu = np.unique(people.psu, return_inverse=True)[1]
     return Trials(rows, np.ascontiguousarray(columns), psu, settings, budget, seed)
@@ -50,7 +53,10 @@ def select(
         raise InputError("Every predictor is constant or absent from some year.")
     names = [people.variables[j] for j in usable]
     passed, factors = drop_collinear(filled[:, usable], people.copies, names, settings.max_vif)
-    verdicts = boruta(trials_for(people.only(passed), settings, balance, budget, seed), run)
+    verdicts = boruta(
+        trials_for(replace(people, values=filled).only(passed), settings, balance, budget, seed),
+        run,
+    )
     if not verdicts["is_kept"].any():
         verdicts["is_kept"] = np.ones(len(passed), bool)
         details = reasons | dict.fromkeys(passed, KEPT_ANYWAY)

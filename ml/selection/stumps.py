@@ -30,9 +30,14 @@ def best_split(column: np.ndarray, slopes: np.ndarray) -> tuple[float, int, floa
     `slopes` holds each row's gradient and curvature as one complex number, to add both at once.
     """
     # Four tallies in turn, so that an addition need not wait for the one before it.
-    tallies = np.zeros(4 * BINS, np.complex128)
-    for i in range(len(column)):
-        tallies[np.uint64(4 * column[i] + (i & 3))] += slopes[i]
+    tallies = np.zeros(4 * BINS, np.complex64)
+    whole = len(column) // 4 * 4
+    for i in range(0, whole, 4):
+        for k in range(4):
+            row = np.uint64(i + k)  # unsigned, which spares the check for a negative index
+            tallies[np.uint64(4 * column[row] + k)] += slopes[row]
+    for i in range(whole, len(column)):
+        tallies[4 * column[i]] += slopes[i]
     sums = tallies[0::4] + tallies[1::4] + tallies[2::4] + tallies[3::4]
     all_g, all_h = sums.real.sum(), sums.imag.sum() + 2
     handicap = np.log(max(1, int(np.count_nonzero(sums)) - 1))  # for having more cuts to try
@@ -53,25 +58,25 @@ def boost(columns: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> np.nd
     stopping, because a variable can start to matter once others are allowed for.
     """
     width, rows = columns.shape
-    effects = np.zeros((width, BINS))
+    effects, cuts, steps = np.zeros((width, BINS)), np.zeros(width, np.int64), np.zeros((width, 2))
     odds = np.full(rows, (weight * outcome).sum() / (weight * (1 - outcome)).sum())
-    slopes, gains = np.empty(rows, np.complex128), np.full(width, np.inf)
+    slopes, gains = np.empty(rows, np.complex64), np.full(width, np.inf)
+    parts = slopes.view(np.float32)
     for _ in range(MAX_SPLITS):
         for i in range(rows):
             fitted = odds[i] / (1 + odds[i])
-            slopes[i] = complex(
-                weight[i] * (outcome[i] - fitted), weight[i] * fitted * (1 - fitted)
-            )
+            parts[2 * i] = weight[i] * (outcome[i] - fitted)
+            parts[2 * i + 1] = weight[i] * fitted * (1 - fitted)
         is_fresh, j = np.zeros(width, np.bool_), np.argmax(gains)
         while not is_fresh[j]:
-            gains[j] = best_split(columns[j], slopes)[0]
+            gains[j], cuts[j], steps[j, 0], steps[j, 1] = best_split(columns[j], slopes)
             is_fresh[j] = True
             if gains.max() < MIN_GAIN:
                 gains[~is_fresh] = np.inf
             j = np.argmax(gains)
-        gain, cut, left, right = best_split(columns[j], slopes)
-        if gain < MIN_GAIN:
+        if gains[j] < MIN_GAIN:
             break
+        (left, right), cut = steps[j], cuts[j]
         # A Newton step overshoots on a small, nearly pure side.
         left, right = LEARNING_RATE * max(-3, min(left, 3)), LEARNING_RATE * max(-3, min(right, 3))
         effects[j, : cut + 1] += left

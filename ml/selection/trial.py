@@ -88,7 +88,9 @@ def hits(trials: Trials, number: int) -> np.ndarray:
     outcome = trials.rows.outcome[fitted]
     if not (0 < outcome.sum() < len(outcome) and len(unseen)):
         return np.zeros(width, bool)
-    unseen = rng.permutation(unseen)[: trials.budget.boruta_explained]
+    unseen = rng.choice(
+        unseen, min(len(unseen), trials.budget.boruta_explained or len(unseen)), replace=False
+    )
     columns, new = (
         with_shadows(trials.columns.take(rows, axis=1), rng) for rows in (fitted, unseen)
     )
