@@ -17,17 +17,14 @@ LOOKAHEAD = 40  # rows
 
 
 def filled(row: Sequence[str | None]) -> int:
-    return sum(bool(cell and cell.strip()) for cell in row)
+    """Counts the first cell whatever it holds, because an index column has no name."""
+    return 1 + sum(bool(cell and cell.strip()) for cell in row[1:])
 
 
 def header_position(rows: Sequence[Sequence[str | None]]) -> int:
-    """The first row that is nearly as full as any. Titles are sparser; an index has no name."""
+    """The first row that is nearly as full as any. Titles are sparser."""
     fullest = max(map(filled, rows))
-    enough = max(fullest - 1, min(fullest, 2)) if fullest < 10 else 0.8 * fullest
-    candidates = [i for i, row in enumerate(rows) if filled(row) >= enough]
-    first = rows[candidates[0]]
-    is_title = filled(first) < fullest < 10 and bool(first[0]) and len(candidates) > 1
-    return candidates[1] if is_title and fullest <= 3 else candidates[0]
+    return next(i for i, row in enumerate(rows) if filled(row) >= 0.8 * fullest)
 
 
 def named(body: pl.DataFrame, header: Sequence[str | None], name: str) -> pl.DataFrame:

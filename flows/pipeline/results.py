@@ -14,7 +14,7 @@ from flows.study.codebook import outcome_of
 from flows.text import year_ranges
 from flows.warehouse import dbt, tables
 from flows.warehouse.database import Connection, connect
-from flows.warehouse.publish import publishing
+from flows.warehouse.publish import drop_own, publishing
 
 
 def run_row(
@@ -74,6 +74,7 @@ def publish(
                         connection, f"results.{name}", rows.with_columns(run_id=pl.lit(run_id))
                     )
             record_failures(connection, run)
+            drop_own(connection, "report")  # dbt cannot replace a table that someone has indexed
         dbt.build(draft.path, run.workspace.scratch, dbt.REPORT)
         with connect(draft.path) as connection:
             text = summary(connection)

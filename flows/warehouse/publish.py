@@ -36,26 +36,38 @@ def published_state(workspace: Workspace, study: str) -> dict[str, Any]:
     return read_json(link.resolve().with_name("state.json")) if link.is_symlink() else {}
 
 
+def adopt(link: Path, folder: Path) -> None:
+    """Files a plain database that stands in the link's place as the oldest copy.
+
+    It comes from copying the workspace, or from a client that found no file and made one. So it
+    is merged like any old copy, and never taken for the newest.
+    """
+    target = folder / link.name
+    if target.exists() and not target.samefile(link):
+        raise InputError(f"{link} should be a link into {folder.parent}. Move it elsewhere.")
+    write_json(folder / "state.json", {})
+    if not target.exists():
+        target.hardlink_to(link)
+    for log in copies.logs_of(link):
+        log.rename(folder / log.name)
+
+
 def versions_of(workspace: Workspace, study: str) -> list[Path]:
-    """The files that have been published, oldest first. Drafts of killed runs are removed."""
+    """The finished copies, oldest first, with the link on the last. Drafts are removed."""
     link, home = workspace.warehouse(study), workspace.versions(study)
     home.mkdir(parents=True, exist_ok=True)
     if link.exists() and not link.is_symlink():
-        # A copied workspace, or a file that dbt or a client made under this name.
-        number = max((int(folder.name) for folder in home.glob("[0-9]*")), default=0) + 1
-        (home / str(number)).mkdir()
-        (home / str(number) / link.name).hardlink_to(link)
-        point(link, home / str(number) / link.name)
-    folders = sorted(home.glob("[0-9]*"), key=lambda folder: int(folder.name))
-    if not link.exists():
-        finished = [folder for folder in folders if (folder / "state.json").exists()]
-        if finished:
-            point(link, finished[-1] / link.name)  # the link was lost, but the runs are not
-    current = int(link.resolve().parent.name) if link.exists() else 0
-    for folder in folders:
-        if int(folder.name) > current or not (folder / link.name).exists():
+        adopt(link, home / "0")
+    finished = []
+    for folder in sorted(home.glob("[0-9]*"), key=lambda folder: int(folder.name)):
+        is_whole = (folder / "state.json").exists() or link.resolve().parent == folder
+        if is_whole and (folder / link.name).exists():
+            finished.append(folder / link.name)
+        else:
             shutil.rmtree(folder)
-    return [folder / link.name for folder in folders if folder.exists()]
+    if finished and link.resolve() != finished[-1]:
+        point(link, finished[-1])
+    return finished
 
 
 def point(link: Path, target: Path) -> None:
@@ -77,13 +89,16 @@ def collect_stray_log(link: Path, versions: list[Path]) -> None:
         stray.rename(free[-1].with_name(stray.name))
 
 
+def drop_own(connection: Connection, *schemas: str) -> None:
+    """The product's tables and views in these schemas. An analyst's are left."""
+    query = "select table_schema, table_name, table_type from information_schema.tables"
+    for schema, table, kind in connection.execute(query).fetchall():
+        if schema in schemas and (schema, table) in own_relations():
+            connection.execute(f"drop {kind.split()[-1]} {identifier(schema, table)}")
+
+
 def replace_cohort(connection: Connection, name: str, cohort: Path) -> None:
-    listed = connection.execute(
-        "select table_schema, table_name, table_type from information_schema.tables"
-    ).fetchall()
-    for schema, table, kind in listed:
-        if (schema, table) in own_relations() and schema not in ("results", "report"):
-            connection.execute(f"drop {kind.split()[-1]} {identifier(name, schema, table)}")
+    drop_own(connection, "raw", "codebook", "staging", "intermediate", "cohort")
     connection.execute(f'attach {literal(cohort)} as "new cohort" (read_only)')
     connection.execute(f'copy from database "new cohort" to {identifier(name)}')
     connection.execute('detach "new cohort"')

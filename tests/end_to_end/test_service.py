@@ -99,7 +99,9 @@ def test_deployment_run_schedule_and_shutdown(installed, small_years, tmp_path):
         assert watched.returncode == 0, watched.stdout + log.read_text()
 
         with Analyst(workspace / "cvd.duckdb") as analyst:
-            analyst.ask("create table mine as select 42")
+            analyst.ask(
+                "create table mine as select 42; create index on_mine on report.table_2 (model)"
+            )
             write_years(data, [2014], 0.2)
             eventually(
                 lambda: (

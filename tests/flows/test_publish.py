@@ -111,6 +111,19 @@ def test_a_moved_or_copied_workspace_still_works(keeps_links, workspace, tmp_pat
     assert not (moved.root / "kept").exists()
 
 
+def test_an_empty_file_in_the_links_place_does_not_replace_the_runs(workspace):
+    with Analyst(workspace.warehouse("cvd")) as analyst:
+        analyst.ask("insert into results.failures (run_id) values ('earlier')")
+    workspace.warehouse("cvd").unlink()
+    with Analyst(workspace.warehouse("cvd")) as analyst:
+        analyst.ask("create table mine as select 1")
+    publish(workspace, 2)
+    publish(workspace, 3)
+    assert query(workspace.root, "select run_id, (from mine) from results.failures").rows() == [
+        ("earlier", 1)
+    ]
+
+
 def test_the_file_is_in_the_format_of_duckdb_1(workspace):
     header = workspace.warehouse("cvd").read_bytes()[:20]
     assert (header[8:12], int.from_bytes(header[12:], "little")) == (b"DUCK", 64)
