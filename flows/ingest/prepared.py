@@ -1,7 +1,7 @@
 """A finished table as a study: its columns become variables, and each choice is reported."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -84,6 +84,13 @@ def is_identifier(column: pl.Series) -> bool:
     return is_distinct and bool((values.sort().diff().drop_nulls() == 1).all())
 
 
+def is_repeated_person(identifier: pl.Series) -> bool:
+    """An ID with a few rows each. Split by row, a person would be both learned and tested."""
+    return not identifier.has_nulls() and len(identifier) / 20 <= identifier.n_unique() < len(
+        identifier
+    )
+
+
 def is_numeric_with_strays(column: pl.Series) -> bool:
     values = column.drop_nulls()
     return values.n_unique() > MAX_CATEGORIES and looks_numeric(values).sum() > len(values) / 2
@@ -163,6 +170,9 @@ def prepare(source: TableSource, base: Study) -> Prepared:
             notes.append(f"{column.name} looks like an identifier, so it is not a predictor.")
             if ids is None and column.drop_nulls().n_unique() == len(column):
                 ids = as_text(column)
+            elif not source.psu and is_repeated_person(column):
+                source = replace(source, psu=column.name)
+                notes.append(f"Rows that share a {column.name} are kept on one side of the split.")
             continue
         if is_text and column.drop_nulls().n_unique() > MAX_CATEGORIES:
             notes.append(f"{column.name} has over {MAX_CATEGORIES} texts, so it is left out.")
@@ -177,7 +187,7 @@ def prepare(source: TableSource, base: Study) -> Prepared:
                 notes.append(f"The column {wanted} is called {name}, because its name is taken.")
     if len(variables) == 1:
         raise InputError(f"{table.name} has no column that could be a predictor.")
-    if not design_names:
+    if not (design_names or source.psu):
         notes.append("No design was given, so each row is its own cluster and none is duplicated.")
     if ids is None:
         ids = pl.int_range(1, table.rows.height + 1, eager=True).cast(pl.String)

@@ -71,6 +71,12 @@ def test_spellings_of_one_category_agree_and_dates_are_no_numbers(tmp_path):
     assert "visit" not in table.study.candidates
 
 
+def test_a_persons_repeated_rows_stay_together(tmp_path):
+    table = prepared(tmp_path, pl.concat([ROWS, ROWS]))
+    assert (len(table.design), table.design["psu"].n_unique()) == (120, 60)
+    assert "share a patient_id" in " ".join(table.notes)
+
+
 def test_the_order_of_rows_does_not_matter_if_there_is_an_id(tmp_path):
     assert prepared(tmp_path, ROWS.reverse()).file.digest == prepared(tmp_path).file.digest
 

@@ -11,7 +11,7 @@ figures as (
         figures.measure,
         max(figures.value) filter (where figures.run_id = run.previous_run_id) as previous,
         max(figures.value) filter (where figures.run_id = run.run_id) as latest
-    from {{ ref('int_run_figures') }} as figures
+    from {{ ref('run_figures') }} as figures
     inner join run on figures.run_id in (run.run_id, run.previous_run_id)
     group by all
 ),

@@ -1,5 +1,3 @@
-{{ config(materialized='ephemeral') }}
-
 -- The figures by which two runs are compared, in one shape.
 with runs as (
     select * from {{ source('results', 'runs') }}
