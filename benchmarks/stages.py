@@ -11,7 +11,7 @@ from benchmarks import stock
 from benchmarks.measure import Cost, timed
 from flows.pipeline.cohort import Cohort
 from flows.synthetic.truth import NOISE
-from ml import roc
+from ml import boosters, roc
 from ml.evaluation.metrics import metrics
 from ml.evaluation.stage import predict
 from ml.explanation.paths import shap_values
@@ -99,7 +99,7 @@ class Stages:
         """One fitted model in our form and, for trees, as the stock explainers read it."""
         rows, point = self.final_fold().rows, FAMILIES[name].candidates[0]
         if name == "lightgbm":
-            booster = tree_export.grow({"objective": "binary"} | point, rows, 0)
+            booster = boosters.grow({"objective": "binary"} | point, rows, 0)
             return tree_export.from_lightgbm(booster, is_boosted=True), booster
         if name == "random_forest":
             shape = {

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ml.balancing import Rows
+from ml.boosters import RANDOM_FOREST, grow
 from ml.parallel import library_seed, random_stream
 from ml.selection.stumps import stump_shap
 from ml.settings import Budget, Selection
@@ -62,22 +63,15 @@ def forest_shap(
     budget: Budget,
     seed: int,
 ) -> np.ndarray:
-    import lightgbm
-
-    settings = {
-        "objective": "regression",  # squared error on 0 and 1 is the Gini criterion
-        "boosting": "rf",
+    settings = RANDOM_FOREST | {
         "num_iterations": budget.boruta_trees,
         "max_depth": budget.boruta_depth,
         "num_leaves": 2**budget.boruta_depth,
         "min_data_in_leaf": 5,
         "bagging_fraction": 0.632,
-        "bagging_freq": 1,
         "feature_fraction_bynode": len(columns) ** -0.5,
-        "max_bin": 63,
     }
-    fixed = {"seed": seed, "num_threads": 1, "force_col_wise": True, "verbosity": -1}
-    forest = lightgbm.train(settings | fixed, lightgbm.Dataset(columns.T, outcome, weight=weight))
+    forest = grow(settings, Rows(columns.T, outcome, weight), seed)
     return np.asarray(forest.predict(unseen.T, pred_contrib=True, num_threads=1))[:, :-1]
 
 

@@ -5,8 +5,9 @@ from typing import Any
 from sklearn.model_selection import ParameterGrid
 
 from ml.balancing import Rows
+from ml.boosters import grow
 from ml.scorers.trees import Trees
-from ml.training.tree_export import from_lightgbm, grow
+from ml.training.tree_export import from_lightgbm
 
 CANDIDATES = [
     {
@@ -36,6 +37,4 @@ AUTHORS_GRID = list(
 
 
 def fit(parameters: dict[str, Any], rows: Rows, seed: int) -> Trees:
-    # LightGBM ignores bagging_fraction unless bagging_freq is set.
-    settings = {"objective": "binary", "bagging_freq": 1} | parameters
-    return from_lightgbm(grow(settings, rows, seed), is_boosted=True)
+    return from_lightgbm(grow({"objective": "binary"} | parameters, rows, seed), is_boosted=True)

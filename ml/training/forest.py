@@ -5,8 +5,9 @@ from typing import Any
 from sklearn.model_selection import ParameterGrid
 
 from ml.balancing import Rows
+from ml.boosters import RANDOM_FOREST, grow
 from ml.scorers.trees import Trees
-from ml.training.tree_export import from_lightgbm, from_scikit_learn, grow
+from ml.training.tree_export import from_lightgbm, from_scikit_learn
 
 CANDIDATES = [
     {
@@ -36,16 +37,12 @@ def fit(parameters: dict[str, Any], rows: Rows, seed: int) -> Trees:
 
         forest = RandomForestClassifier(**parameters, random_state=seed)
         return from_scikit_learn(forest.fit(rows.values, rows.outcome, rows.weight))
-    settings = {
-        "boosting": "rf",
-        "objective": "regression",  # squared error on 0 and 1 is the Gini criterion
+    settings = RANDOM_FOREST | {
         "num_iterations": parameters["trees"],
         "max_depth": parameters["max_depth"],
         "num_leaves": parameters["leaves"],
         "min_data_in_leaf": 10,
         "bagging_fraction": parameters["rows_per_tree"],
-        "bagging_freq": 1,
         "feature_fraction_bynode": parameters["variables_per_split"],
-        "max_bin": 63,
     }
     return from_lightgbm(grow(settings, rows, seed), is_boosted=False)

@@ -7,7 +7,6 @@ from typing import Any
 import lightgbm
 import numpy as np
 
-from ml.balancing import Rows
 from ml.scorers.trees import Trees
 
 Nodes = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # variable, threshold, children, leaf
@@ -41,12 +40,6 @@ def lightgbm_nodes(text: str) -> Nodes:
     given = np.array([field["left_child"], field["right_child"]], int).T
     children[:splits] = np.where(given < 0, splits + ~given, given)  # leaves count down from -1
     return variable, threshold, children, leaf
-
-
-def grow(parameters: dict[str, Any], rows: Rows, seed: int) -> lightgbm.Booster:
-    fixed = {"seed": seed, "num_threads": 1, "force_col_wise": True, "verbosity": -1}
-    data = lightgbm.Dataset(rows.values, rows.outcome, weight=rows.weight)
-    return lightgbm.train(parameters | fixed, data, keep_training_booster=True)
 
 
 def from_lightgbm(model: lightgbm.Booster, is_boosted: bool) -> Trees:

@@ -8,7 +8,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC, LinearSVC
 
-from ml import balancing, roc
+from ml import balancing, boosters, roc
 from ml.errors import InputError
 from ml.preparation import Preparation
 from ml.scorers.model import from_bytes, to_bytes
@@ -116,10 +116,9 @@ def test_plain_trees_predict_as_lightgbm_does(boosting):
         "boosting": boosting,
         "objective": objective,
         "bagging_fraction": 0.5,
-        "bagging_freq": 1,
         "max_depth": 6,
     }
-    model = tree_export.grow(settings, ROWS, 0)
+    model = boosters.grow(settings, ROWS, 0)
     found = tree_export.from_lightgbm(model, is_boosted=boosting != "rf").score(HELD_OUT)
     assert found == pytest.approx(model.predict(HELD_OUT), abs=1e-12)
 
