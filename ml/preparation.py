@@ -7,6 +7,16 @@ import numpy as np
 from ml import weighted
 
 
+def medians(values: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Of each column's known values. For a yes/no variable, that is the mode."""
+    found = np.zeros(values.shape[1])
+    for j, column in enumerate(np.ascontiguousarray(values.T)):
+        known = ~np.isnan(column) & (weight > 0)
+        if known.any():
+            found[j] = weighted.quantiles(column[known], weight[known], 0.5)
+    return found
+
+
 @dataclass(frozen=True)
 class Preparation:
     fill: np.ndarray
@@ -15,12 +25,8 @@ class Preparation:
 
     @classmethod
     def fit(cls, values: np.ndarray, weight: np.ndarray) -> "Preparation":
-        """The median, which for a yes/no variable is the mode, and z-scores for the others."""
-        fill = np.zeros(values.shape[1])
-        for j, column in enumerate(np.ascontiguousarray(values.T)):
-            known = ~np.isnan(column) & (weight > 0)
-            if known.any():
-                fill[j] = weighted.quantiles(column[known], weight[known], 0.5)
+        """Medians for the gaps, and z-scores for all but yes/no variables."""
+        fill = medians(values, weight)
         filled = np.where(np.isnan(values), fill, values)
         mean, spread = weighted.moments(filled, weight)
         as_is = ((filled == 0) | (filled == 1)).all(axis=0)

@@ -23,8 +23,10 @@ def chance_of_change(hit_counts: np.ndarray, trials: int, level: float) -> np.nd
     if trials >= ALL_TRIALS:
         return np.zeros(len(hit_counts))
     needed = np.argmax(p_values(np.arange(ALL_TRIALS + 1), ALL_TRIALS) < level)
-    future = stats.betabinom(ALL_TRIALS - trials, hit_counts + 0.5, trials - hit_counts + 0.5)
-    falls_short = future.cdf(needed - hit_counts - 1)
+    counts, variable = np.unique(hit_counts, return_inverse=True)
+    more = np.arange(ALL_TRIALS - trials + 1)[:, None]
+    chances = stats.betabinom.pmf(more, ALL_TRIALS - trials, counts + 0.5, trials - counts + 0.5)
+    falls_short = chances.sum(axis=0, where=counts + more < needed)[variable]
     return np.where(p_values(hit_counts, trials) < level, falls_short, 1 - falls_short)
 
 

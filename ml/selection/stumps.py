@@ -16,6 +16,7 @@ MIN_CURVATURE = 3  # on each side of a split: a handful of cases
 # A split must clear this chi-square, about z = 3. Without it, shadows with many values collect
 # more SHAP from chance splits than a rare yes/no variable can from a real effect.
 MIN_GAIN = 9.0
+WHOLE_WEIGHT = 2**30  # in the units of the sums, so that none outgrows its 32 bits
 
 
 def binned(values: np.ndarray, weight: np.ndarray) -> np.ndarray:
@@ -23,35 +24,69 @@ def binned(values: np.ndarray, weight: np.ndarray) -> np.ndarray:
     return np.array([weighted.bins(column, weight, BINS) for column in values.T.copy()], np.uint8)
 
 
-@njit(nogil=True, cache=True)
-def best_split(column: np.ndarray, slopes: np.ndarray) -> tuple[float, int, float, float]:
-    """The gain, the last bin on the left, and the Newton step on each side.
+@njit(nogil=True, cache=True, error_model="numpy")
+def packed_slopes(against: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Each row's gradient and curvature as the halves of one integer, to add both at once.
 
-    `slopes` holds each row's gradient and curvature as one complex number, to add both at once.
+    `against` is the odds against the outcome, and the weights add up to WHOLE_WEIGHT.
     """
+    slopes, one = np.empty(len(outcome), np.int64), np.float32(1)
+    for i in range(len(outcome)):
+        fitted = one / (one + against[i])
+        gradient = np.int32(np.rint(weight[i] * (outcome[i] - fitted)))
+        curvature = np.int32(np.rint(weight[i] * fitted * (one - fitted)))
+        slopes[i] = (np.int64(gradient) << 32) + curvature
+    return slopes
+
+
+@njit(nogil=True, cache=True)
+def flag_sums(column: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    """`bin_sums` for a yes/no column, in a form that compiles to vector instructions."""
+    total = yes = 0
+    for i in range(len(column)):
+        total += slopes[i]
+        yes += slopes[i] & -np.int64(column[i])
+    return np.array([total - yes, yes])
+
+
+@njit(nogil=True, cache=True)
+def bin_sums(column: np.ndarray, slopes: np.ndarray) -> np.ndarray:
     # Four tallies in turn, so that an addition need not wait for the one before it.
-    tallies = np.zeros(4 * BINS, np.complex64)
+    tallies = np.zeros((4, BINS), np.int64)
     whole = len(column) // 4 * 4
     for i in range(0, whole, 4):
         for k in range(4):
             row = np.uint64(i + k)  # unsigned, which spares the check for a negative index
-            tallies[np.uint64(4 * column[row] + k)] += slopes[row]
+            tallies[k, column[row]] += slopes[row]
     for i in range(whole, len(column)):
-        tallies[4 * column[i]] += slopes[i]
-    sums = tallies[0::4] + tallies[1::4] + tallies[2::4] + tallies[3::4]
-    all_g, all_h = sums.real.sum(), sums.imag.sum() + 2
+        tallies[0, column[i]] += slopes[i]
+    return tallies[0] + tallies[1] + tallies[2] + tallies[3]
+
+
+@njit(nogil=True, cache=True)
+def best_split(sums: np.ndarray, unit: float) -> tuple[float, int, float, float]:
+    """The gain, the last bin on the left, and the Newton step on each side."""
+    gradients, curvatures = (sums >> 32) * unit, (sums & 0xFFFFFFFF) * unit
+    all_g, all_h = gradients.sum(), curvatures.sum() + 2
     handicap = np.log(max(1, int(np.count_nonzero(sums)) - 1))  # for having more cuts to try
     best, g, h = (0.0, 0, 0.0, 0.0), 0.0, 1.0  # the added curvature keeps a pure side finite
-    for cut in range(BINS - 1):
-        g, h = g + sums[cut].real, h + sums[cut].imag
+    for cut in range(len(sums) - 1):
+        g, h = g + gradients[cut], h + curvatures[cut]
         gain = g**2 / h + (all_g - g) ** 2 / (all_h - h) - all_g**2 / all_h - handicap
         if gain > best[0] and min(h, all_h - h) > MIN_CURVATURE:
             best = gain, cut, g / h, (all_g - g) / (all_h - h)
     return best
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
-def boost(columns: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> np.ndarray:
+@njit(nogil=True, cache=True)
+def boost(
+    columns: np.ndarray,
+    is_flag: np.ndarray,
+    against: np.ndarray,
+    outcome: np.ndarray,
+    weight: np.ndarray,
+    unit: float,
+) -> np.ndarray:
     """Each column's effect on the log odds in each bin.
 
     A column's gain is recomputed only when its old gain leads. All are searched again before
@@ -59,17 +94,13 @@ def boost(columns: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> np.nd
     """
     width, rows = columns.shape
     effects, cuts, steps = np.zeros((width, BINS)), np.zeros(width, np.int64), np.zeros((width, 2))
-    odds = np.full(rows, (weight * outcome).sum() / (weight * (1 - outcome)).sum())
-    slopes, gains = np.empty(rows, np.complex64), np.full(width, np.inf)
-    parts = slopes.view(np.float32)
+    gains = np.full(width, np.inf)
     for _ in range(MAX_SPLITS):
-        for i in range(rows):
-            fitted = odds[i] / (1 + odds[i])
-            parts[2 * i] = weight[i] * (outcome[i] - fitted)
-            parts[2 * i + 1] = weight[i] * fitted * (1 - fitted)
+        slopes = packed_slopes(against, outcome, weight)
         is_fresh, j = np.zeros(width, np.bool_), np.argmax(gains)
         while not is_fresh[j]:
-            gains[j], cuts[j], steps[j, 0], steps[j, 1] = best_split(columns[j], slopes)
+            sums = flag_sums(columns[j], slopes) if is_flag[j] else bin_sums(columns[j], slopes)
+            gains[j], cuts[j], steps[j, 0], steps[j, 1] = best_split(sums, unit)
             is_fresh[j] = True
             if gains.max() < MIN_GAIN:
                 gains[~is_fresh] = np.inf
@@ -81,9 +112,10 @@ def boost(columns: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> np.nd
         left, right = LEARNING_RATE * max(-3, min(left, 3)), LEARNING_RATE * max(-3, min(right, 3))
         effects[j, : cut + 1] += left
         effects[j, cut + 1 :] += right
-        to_left, to_right, column = np.exp(left), np.exp(right), columns[j]
+        to_left, to_right = np.float32(np.exp(-left)), np.float32(np.exp(-right))
+        column, last = columns[j], np.uint8(cut)
         for i in range(rows):
-            odds[i] *= to_left if column[i] <= cut else to_right
+            against[i] *= to_left if column[i] <= last else to_right
     return effects
 
 
@@ -95,5 +127,9 @@ def stump_shap(
     unseen_weight: np.ndarray,
 ) -> np.ndarray:
     """Shaped (unseen rows, columns). In an additive model, SHAP is the effect less its mean."""
-    effects = np.take_along_axis(boost(columns, outcome * 1.0, weight), unseen, axis=1).T
-    return effects - np.average(effects, axis=0, weights=unseen_weight)
+    unit = weight.sum() / WHOLE_WEIGHT
+    against = np.full(len(outcome), weight.sum() / (weight @ outcome) - 1, np.float32)
+    in_single = outcome.astype(np.float32), (weight / unit).astype(np.float32)
+    effects = boost(columns, columns.max(axis=1) < 2, against, *in_single, unit)
+    found = effects.take(unseen + BINS * np.arange(len(effects))[:, None]).T
+    return found - unseen_weight @ found / unseen_weight.sum()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 
 from ml.balancing import Rows
 from ml.boosters import RANDOM_FOREST, grow
@@ -31,28 +32,42 @@ def resample(trials: Trials, rng: np.random.Generator) -> tuple[np.ndarray, np.n
         is_fitted = rng.random(len(rows.outcome)) < FITTED_SHARE
         return np.flatnonzero(is_fitted), rows.weight[is_fitted], np.flatnonzero(~is_fitted)
     # Without replacement: a bootstrap's repeats would halve the information in each trial.
-    is_fitted = (rng.random(trials.psu.max() + 1) < FITTED_SHARE)[trials.psu]
+    is_fitted = (rng.random(trials.psu.max() + 1) < FITTED_SHARE).take(trials.psu)
     cases, controls = (np.flatnonzero(is_fitted & (rows.outcome == k)) for k in (1, 0))
-    sides = [rows.weight[cases], rows.weight[controls]]
+    sides = [rows.weight.take(cases), rows.weight.take(controls)]
     if trials.budget.controls_per_case and len(controls) > CONTROLS_PER_CASE * len(cases):
         chance = sides[1] * (CONTROLS_PER_CASE * len(cases) / sides[1].sum())
         drawn = np.flatnonzero(rng.random(len(controls)) < chance)
         controls, sides[1] = controls[drawn], chance[drawn].clip(min=1)
     # In units of independent people, so that a split's gain reads as a chi-square.
     weight = np.concatenate([side * side.sum() / max(side @ side, 1) for side in sides])
-    return np.r_[cases, controls], weight, np.flatnonzero(~is_fitted)
+    return np.concatenate([cases, controls]), weight, np.flatnonzero(~is_fitted)
 
 
-def with_shadows(columns: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """One shuffle of the rows, which each shadow enters at a different place."""
-    count = columns.shape[1]
-    shuffled = columns.take(rng.permutation(count), axis=1)
-    both = np.vstack([columns, shuffled])
-    for shadow, column, start in zip(
-        both[len(columns) :], shuffled, rng.integers(count, size=len(columns)), strict=True
-    ):
-        shadow[: count - start], shadow[count - start :] = column[start:], column[:start]
+@njit(nogil=True, cache=True)
+def gathered(
+    columns: np.ndarray, rows: np.ndarray, shuffle: np.ndarray, starts: np.ndarray
+) -> np.ndarray:
+    width, count = len(columns), len(rows)
+    both = np.empty((2 * width, count), columns.dtype)
+    for j in range(width):
+        column, own, shadow = columns[j], both[j], both[width + j]
+        order = shuffle[starts[j] : starts[j] + count]
+        for i in range(count):
+            own[i] = column[rows[i]]
+        for i in range(count):
+            shadow[i] = own[order[i]]
     return both
+
+
+def with_shadows(columns: np.ndarray, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Those rows of each column, then of its shadow.
+
+    There is one shuffle of the rows, which each shadow enters at a different place.
+    """
+    shuffle = np.tile(rng.permutation(len(rows)).astype(np.uint32), 2)
+    starts = rng.integers(len(rows), size=len(columns))
+    return gathered(columns, rows.astype(np.uint32), shuffle, starts)
 
 
 def forest_shap(
@@ -85,9 +100,7 @@ def hits(trials: Trials, number: int) -> np.ndarray:
     unseen = rng.choice(
         unseen, min(len(unseen), trials.budget.boruta_explained or len(unseen)), replace=False
     )
-    columns, new = (
-        with_shadows(trials.columns.take(rows, axis=1), rng) for rows in (fitted, unseen)
-    )
+    columns, new = (with_shadows(trials.columns, rows, rng) for rows in (fitted, unseen))
     if trials.settings.learner == "boosted":
         shap = stump_shap(columns, outcome, weight, new, trials.rows.weight[unseen])
     else:

@@ -7,7 +7,7 @@ from scipy import stats
 from scipy.special import expit
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
-from ml.selection import boruta, vif
+from ml.selection import boruta, stumps, trial, vif
 from ml.selection.stage import KEPT_ANYWAY, select, trials_for
 from ml.settings import BUDGETS, Balancing, Selection
 from tests.support import planted
@@ -30,6 +30,40 @@ def test_vif_matches_statsmodels_on_the_duplicated_rows():
     rows = sm.add_constant(np.repeat(values, copies, axis=0))
     expected = [variance_inflation_factor(rows, j) for j in range(1, 6)]
     assert vif.inflation(vif.correlation(values, copies)) == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize("count", [1003, 2_000_003])
+@pytest.mark.parametrize(("add_up", "bins"), [(stumps.flag_sums, 2), (stumps.bin_sums, 32)])
+def test_a_split_from_integer_sums_is_the_one_from_exact_sums(count, add_up, bins):
+    rng = np.random.default_rng(0)
+    column, weight = rng.integers(bins, size=count, dtype=np.uint8), rng.uniform(0.5, 3, count)
+    is_left, fitted = column < bins // 2, rng.uniform(0.2, 0.4, count)
+    outcome = rng.random(count) < np.where(is_left, 0.02, 0.9)
+    g, h = (
+        np.bincount(~is_left, weight * slope) for slope in (outcome - fitted, fitted * (1 - fitted))
+    )
+    unit = weight.sum() / stumps.WHOLE_WEIGHT
+    slopes = stumps.packed_slopes(*np.float32([1 / fitted - 1, outcome, weight / unit]))
+    _, cut, *steps = stumps.best_split(add_up(column, slopes), unit)
+    assert cut == bins // 2 - 1
+    assert steps == pytest.approx(g / (h + 1), rel=1e-4)
+
+
+def test_shadows_hold_the_same_values_but_follow_neither_their_variable_nor_each_other():
+    rng = np.random.default_rng(0)
+    columns, rows = np.tile(rng.normal(size=5000), (3, 1)), rng.permutation(5000)[:3000]
+    both = trial.with_shadows(columns, rows, rng)
+    assert np.array_equal(both[:3], columns[:, rows])
+    assert np.array_equal(np.sort(both[3:]), np.sort(both[:3]))
+    assert np.corrcoef(both[2:]) == pytest.approx(np.eye(4), abs=0.06)
+
+
+def test_the_chance_of_another_verdict_matches_a_simulation():
+    rng, hits = np.random.default_rng(0), np.array([40, 30, 36, 30, 64])
+    rates = rng.beta(hits + 0.5, 64 - hits + 0.5, (200_000, 5))
+    is_kept = stats.binom.sf(hits + rng.binomial(936, rates) - 1, 1000, 0.5) < 0.002
+    expected = (is_kept != (hits == 64)).mean(axis=0)  # only the last is kept so far
+    assert boruta.chance_of_change(hits, 64, 0.002) == pytest.approx(expected, abs=0.004)
 
 
 def test_each_variable_gets_the_verdict_that_was_planted():
