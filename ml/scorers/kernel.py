@@ -30,15 +30,18 @@ class Kernel:
     gamma: float
     kernel: str
 
-    def score(self, values: np.ndarray) -> np.ndarray:
+    def margins(self, values: np.ndarray) -> np.ndarray:
         # In double precision: large coefficients of opposite sign cancel.
         centers = self.centers.astype(float)
-        margins = [
+        sums = [
             similarity(values[i : i + BATCH].astype(float), centers, self.gamma, self.kernel)
             @ self.coefficients
             for i in range(0, len(values), BATCH)
         ]
-        return expit(np.concatenate(margins) + self.intercept)
+        return np.concatenate(sums) + self.intercept
+
+    def score(self, values: np.ndarray) -> np.ndarray:
+        return expit(self.margins(values))
 
     def factors(self, rows: np.ndarray) -> np.ndarray:
         """Each variable's part of the kernel, shaped (variables, rows, centers)."""

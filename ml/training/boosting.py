@@ -1,7 +1,9 @@
 """LightGBM's gradient-boosted trees."""
 
+from collections.abc import Hashable, Sequence
 from typing import Any
 
+import numpy as np
 from sklearn.model_selection import ParameterGrid
 
 from ml.balancing import Rows
@@ -38,3 +40,21 @@ AUTHORS_GRID = list(
 
 def fit(parameters: dict[str, Any], rows: Rows, seed: int) -> Trees:
     return from_lightgbm(grow({"objective": "binary"} | parameters, rows, seed), is_boosted=True)
+
+
+def kin(point: dict[str, Any]) -> Hashable:
+    return tuple(value for name, value in point.items() if name != "num_leaves")
+
+
+def sweep(
+    points: Sequence[dict[str, Any]], rows: Rows, seed: int, values: np.ndarray
+) -> list[np.ndarray]:
+    """A limit on the leaves changes nothing until some tree would exceed it."""
+    limits = [point["num_leaves"] for point in points]
+    freest = fit(points[int(np.argmax(limits))], rows, seed)
+    most_nodes = np.diff([*freest.roots, len(freest.leaf)]).max()
+    score = freest.score(values)
+    return [
+        score if 2 * limit - 1 >= most_nodes else fit(point, rows, seed).score(values)
+        for point, limit in zip(points, limits, strict=True)
+    ]

@@ -1,7 +1,10 @@
 """The random forest: grown on binned values by default, or by scikit-learn as the authors'."""
 
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from sklearn.model_selection import ParameterGrid
 
 from ml.balancing import Rows
@@ -46,3 +49,19 @@ def fit(parameters: dict[str, Any], rows: Rows, seed: int) -> Trees:
         "feature_fraction_bynode": parameters["variables_per_split"],
     }
     return from_lightgbm(grow(settings, rows, seed), is_boosted=False)
+
+
+def kin(point: dict[str, Any]) -> Hashable:
+    """A node too small for two leaves is never split, whatever the minimum split."""
+    leaf = point["min_samples_leaf"]
+    return point["max_depth"], leaf, max(point["min_samples_split"], 2 * leaf)
+
+
+def sweep(
+    points: Sequence[dict[str, Any]], rows: Rows, seed: int, values: np.ndarray
+) -> list[np.ndarray]:
+    """From one seed, a smaller forest is the first trees of a larger one."""
+    counts = [point["n_estimators"] for point in points]
+    largest = fit(points[int(np.argmax(counts))], rows, seed)
+    scores = {n: replace(largest, roots=largest.roots[:n]).score(values) for n in set(counts)}
+    return [scores[n] for n in counts]

@@ -1,5 +1,6 @@
 """The support vector machine: on a sample of centres by default, or exactly as the authors'."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -72,21 +73,39 @@ def fit_on_centers(parameters: dict[str, Any], rows: Rows, seed: int) -> Kernel:
     return with_sigmoid(machine, features @ solution[:-1] + solution[-1], rows)
 
 
-def fit_exactly(parameters: dict[str, Any], rows: Rows, seed: int) -> Kernel:
+def exact_machine(parameters: dict[str, Any], rows: Rows) -> tuple[SVC, Kernel]:
     width = rows.values.shape[1]
     named = {"scale": 1 / (width * float(rows.values.var())), "auto": 1 / width}
     gamma = float(named.get(parameters["gamma"], parameters["gamma"]))
-    model = SVC(**parameters | {"gamma": gamma})
+    model = SVC(**parameters | {"gamma": gamma}).fit(rows.values, rows.outcome, rows.weight)
+    centers, intercept = rows.values[model.support_], float(model.intercept_[0])
+    return model, Kernel(centers, model.dual_coef_[0], intercept, gamma, parameters["kernel"])
+
+
+def fit_exactly(parameters: dict[str, Any], rows: Rows, seed: int) -> Kernel:
+    model, machine = exact_machine(parameters, rows)
     folds = StratifiedKFold(5, shuffle=True, random_state=seed)
     weights = {"sample_weight": rows.weight}
     margins = cross_val_predict(
         model, rows.values, rows.outcome, cv=folds, method="decision_function", params=weights
     )
-    model.fit(rows.values, rows.outcome, **weights)
-    centers, intercept = rows.values[model.support_], float(model.intercept_[0])
-    machine = Kernel(centers, model.dual_coef_[0], intercept, gamma, parameters["kernel"])
     return with_sigmoid(machine, margins, rows)
 
 
 def fit(parameters: dict[str, Any], rows: Rows, seed: int) -> Kernel:
     return (fit_on_centers if "centers" in parameters else fit_exactly)(parameters, rows, seed)
+
+
+def sweep(
+    points: Sequence[dict[str, Any]], rows: Rows, seed: int, values: np.ndarray
+) -> list[np.ndarray]:
+    """Platt's sigmoid costs five more fits, and can at most reverse a ranking.
+
+    A sigmoid kernel can indeed come out reversed, which the fitted rows show as well.
+    """
+    machines = [exact_machine(point, rows)[1] for point in points]
+    weighted_outcome = rows.weight * (rows.outcome - np.average(rows.outcome, weights=rows.weight))
+    return [
+        machine.margins(values) * np.sign(machine.margins(rows.values) @ weighted_outcome)
+        for machine in machines
+    ]

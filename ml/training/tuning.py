@@ -15,7 +15,8 @@ from ml.training.registry import FAMILIES, Parameters
 
 # Candidates are compared on the same people, so a fold with this many cases ranks them well.
 CASES_TO_COMPARE = 300
-Fit = tuple[str, Parameters, int]
+Fit = tuple[str, Parameters, int]  # the model, the point and the fold
+GroupFit = tuple[str, list[Parameters], int]
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,19 @@ def held_out_scores(folds: dict[int, Fold], fit: Fit) -> np.ndarray:
     return fitted(folds, fit).score(folds[fit[2]].held_out)
 
 
-def fold_auc(shared: tuple[dict[int, Fold], dict[int, People]], fit: Fit) -> np.ndarray:
-    folds, held_out = shared
-    return np.array(roc.auc(held_out_scores(folds, fit), held_out[fit[2]]))
+def group_aucs(shared: tuple[dict[int, Fold], dict[int, People]], unit: GroupFit) -> np.ndarray:
+    (folds, held_out), (name, group, number) = shared, unit
+    fold = folds[number]
+    rankings = FAMILIES[name].rankings(group, fold.rows, fold.seed, fold.held_out)
+    return np.array([roc.auc(ranking, held_out[number]) for ranking in rankings])
+
+
+def grid_units(names: Sequence[str], numbers: Sequence[int]) -> list[GroupFit]:
+    """Shuffled, so that the pace of the first units foretells that of the rest."""
+    units = [
+        (n, group, number) for n in names for group in FAMILIES[n].groups() for number in numbers
+    ]
+    return [units[i] for i in np.random.default_rng(0).permutation(len(units))]
 
 
 def stored_fit(folds: dict[int, Fold], fit: Fit) -> np.ndarray:
@@ -68,14 +79,12 @@ def tune(
 
     if finalists is None:
         # Thousands of fits: only their AUCs are kept, and the winners are scored once more.
-        keys = [
-            (n, i, number) for n in names for i in range(len(candidates[n])) for number in numbers
-        ]
-        fits = [(name, candidates[name][i], number) for name, i, number in keys]
-        for (name, i, _), value in zip(
-            keys, run("grid", fold_auc, (folds, held_out), fits), strict=True
+        units = grid_units(names, numbers)
+        for (name, group, _), found in zip(
+            units, run("grid", group_aucs, (folds, held_out), units), strict=True
         ):
-            aucs[name][i].append(float(value))
+            for point, auc in zip(group, found, strict=True):
+                aucs[name][candidates[name].index(point)].append(float(auc))
         winners = {name: leaders(name, 1) for name in names}
         for name, (i,) in winners.items():
             aucs[name][i].clear()

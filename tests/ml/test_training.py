@@ -180,6 +180,31 @@ def test_exhaustive_effort_holds_the_authors_whole_grids():
         for name in CLASSIFIERS
     }
     assert sizes == {"mlp": 192, "svm": 200, "random_forest": 900, "lightgbm": 576}
+    for family in map(FAMILIES.get, CLASSIFIERS):
+        grouped = [point for group in family.groups() for point in group]
+        assert sorted(map(repr, grouped)) == sorted(map(repr, family.search("exhaustive")))
+
+
+@pytest.mark.parametrize(
+    ("name", "point"),
+    [
+        ("random_forest", {"max_depth": 12, "min_samples_split": 5, "min_samples_leaf": 5}),
+        ("random_forest", {"max_depth": 6, "min_samples_split": 50, "min_samples_leaf": 30}),
+        ("lightgbm", {"boosting": "gbdt", "max_depth": 9, "min_data_in_leaf": 10}),
+        ("lightgbm", {"boosting": "dart", "max_depth": 8, "min_data_in_leaf": 40}),
+        ("svm", {"kernel": "rbf", "gamma": 10}),
+        ("svm", {"kernel": "sigmoid", "gamma": 10}),
+    ],
+)
+def test_short_cuts_through_the_grids_give_the_aucs_of_separate_fits(name, point):
+    family, people = FAMILIES[name], PEOPLE.take(PEOPLE.fold == 1)
+    group = next(g for g in family.groups() if any(point.items() <= p.items() for p in g))
+    # Fewer trees, and limits on the leaves that bind in rows as few as these.
+    shrink = {"n_estimators": 50, "num_iterations": 10, "num_leaves": 5}
+    group = [{k: v // shrink[k] if k in shrink else v for k, v in p.items()} for p in group]
+    expected = [roc.auc(family.fit(p, ROWS, 3).score(HELD_OUT), people) for p in group]
+    found = [roc.auc(score, people) for score in family.rankings(group, ROWS, 3, HELD_OUT)]
+    assert found == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_stored_model_is_never_unpickled():
