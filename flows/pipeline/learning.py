@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from flows.pipeline import forecast
 from flows.pipeline.cache import Tables
 from flows.pipeline.cohort import Cohort
 from ml.evaluation.stage import Key, evaluate
@@ -54,6 +55,14 @@ class Learning:
         """All that the test set's estimates and intervals depend on."""
         study = self.cohort.study
         return self.cohort.test, self.cohort.test_strata, study.evaluation.replicates, study.seed
+
+    def forecast(self) -> float:
+        """The CPU seconds that exhaustive effort needs."""
+        return self.run_stage(
+            "forecast",
+            (self.cohort.training, self.cohort.study.result_settings),
+            lambda run: {"forecast": pl.DataFrame([forecast.cpu_seconds(self.cohort, run)])},
+        )["forecast"].item()
 
     def select(self) -> pl.DataFrame:
         study = self.cohort.study

@@ -63,27 +63,16 @@ def learn(learning: Learning) -> Tables:
 
 def analyse(run: Run, cohort: Cohort, previous: Frozen | None) -> Tables:
     study, years = cohort.study, newcomers.years_with_status(cohort, previous)
-    count = study.workers or workers.cores()
     workers.single_threaded()
-    if study.effort == "exhaustive":
-        seconds = forecast.cpu_seconds(cohort)
-        log.info(
-            "From the start, exhaustive effort needs very roughly %s of CPU time: %s on %d cores. "
-            "If it is stopped, the same command resumes it.",
-            *map(workers.duration, (seconds, seconds / count)),
-            count,
-        )
     scored = []
     if previous and (new := years.filter(status="new")["survey_year"].drop_nulls().to_list()):
         scored.append(
             run.stage("score newcomers", partial(newcomers.score_years, cohort, previous, new))
         )
-    with (
-        workers.cluster(study.dask_scheduler)
-        if study.dask_scheduler
-        else workers.threads(count) as pool
-    ):
+    with workers.pool_for(study) as pool:
         learning = Learning(cohort, partial(run.cached_tables, pool))
+        if study.effort == "exhaustive":
+            log.info(forecast.message(study, learning.forecast()))
         tables = learn(learning)
     unscored = years.filter(~pl.col("has_outcome"), (pl.col("status") != "new") | (not any(scored)))
     if len(unscored):

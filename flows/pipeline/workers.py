@@ -1,25 +1,26 @@
-"""Where units of work run: on threads here, or on a Dask cluster.
-
-Threads suffice because the heavy libraries release the interpreter lock. Unlike processes,
-they share memory and imports, and cannot outlive a killed run.
-"""
+"""Where units of work run: on threads or processes here, or on a Dask cluster."""
 
 import hashlib
 import logging
+import multiprocessing
 import os
 import pickle
+import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor, as_completed
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from flows.project import versions
+from flows.study.settings import Study
 from flows.workspace import replacing
 from ml.errors import InputError
 from ml.parallel import Work
@@ -47,17 +48,44 @@ def duration(seconds: float) -> str:
 
 
 @contextmanager
-def threads(count: int) -> Iterator[Pool]:
+def local(executor: Executor) -> Iterator[Pool]:
     def pool(work: Work, shared: Any, items: dict[int, Any]) -> Iterator[tuple[int, np.ndarray]]:
         futures = {executor.submit(work, shared, item): i for i, item in items.items()}
         for future in as_completed(futures):
             yield futures[future], future.result()
 
-    executor = ThreadPoolExecutor(count)
     try:
         yield pool
     finally:
         executor.shutdown(wait=False, cancel_futures=True)
+
+
+def threads(count: int) -> AbstractContextManager[Pool]:
+    """They share memory and imports, and suffice while the work releases the interpreter lock."""
+    return local(ThreadPoolExecutor(count))
+
+
+def start_process(lifeline: Connection) -> None:
+    def end_with_lifeline() -> None:
+        wait([lifeline])
+        os._exit(0)
+
+    # On Ctrl-C, scikit-learn would return a half-trained network as a finished one.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=end_with_lifeline, daemon=True).start()
+    single_threaded()
+
+
+@contextmanager
+def processes(count: int) -> Iterator[Pool]:
+    """For the authors' grids, where scikit-learn's MLP holds the lock for most of a fit.
+
+    They end at once when their pipe closes, as it does however this process ends.
+    """
+    spawn = multiprocessing.get_context("spawn")
+    theirs, ours = spawn.Pipe(duplex=False)
+    with theirs, ours, local(ProcessPoolExecutor(count, spawn, start_process, (theirs,))) as pool:
+        yield pool
 
 
 def on_worker(work: Work, shared: Any, item: Any) -> np.ndarray:
@@ -93,6 +121,12 @@ def cluster(address: str) -> Iterator[Pool]:
                 "The Dask workers need the same knhanes-cvd and libraries as this run."
             )
         yield pool
+
+
+def pool_for(study: Study) -> AbstractContextManager[Pool]:
+    if study.dask_scheduler:
+        return cluster(study.dask_scheduler)
+    return (processes if study.effort == "exhaustive" else threads)(study.workers or cores())
 
 
 @dataclass

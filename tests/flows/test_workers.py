@@ -1,4 +1,5 @@
 import itertools
+import signal
 import subprocess
 import sys
 import time
@@ -17,6 +18,19 @@ from ml.training import registry
 from ml.training.stage import train
 from tests.support import QUICK, planted, study
 
+ENDLESS = """
+import contextlib, os, time
+from flows.pipeline import workers
+
+def work(shared, item):
+    os.write(1, b"working\\n")
+    time.sleep(600)
+
+if __name__ == "__main__":
+    with contextlib.suppress(KeyboardInterrupt), workers.processes(2) as pool:
+        list(pool(work, None, dict.fromkeys(range(20))))
+"""
+
 
 def learned(cohort, pool):
     return learn(
@@ -24,10 +38,10 @@ def learned(cohort, pool):
     )
 
 
-def test_threads_and_a_dask_cluster_that_loses_a_worker_give_the_same_tables():
+def test_threads_processes_and_a_dask_cluster_that_loses_a_worker_give_the_same_tables():
     cohort, _ = survey(study(*QUICK, "variants=selected_balanced"), 1, 0.6, [2018])
-    with workers.threads(1) as one, workers.threads(3) as three:
-        expected, threaded = learned(cohort, one), learned(cohort, three)
+    with workers.threads(1) as one, workers.threads(3) as three, workers.processes(2) as two:
+        expected, threaded, spawned = (learned(cohort, pool) for pool in (one, three, two))
 
     cluster = LocalCluster(
         n_workers=0, host="127.0.0.1", dashboard_address=None, scheduler_kwargs={"dashboard": False}
@@ -66,7 +80,22 @@ def test_threads_and_a_dask_cluster_that_loses_a_worker_give_the_same_tables():
         cluster.close()
     for name, rows in expected.items():
         assert threaded[name].equals(rows), name
+        assert spawned[name].equals(rows), name
         assert remote[name].equals(rows), name
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "kill"])
+def test_worker_processes_end_with_their_run_in_the_middle_of_a_unit(tmp_path, ending):
+    script = tmp_path / "run.py"
+    script.write_text(ENDLESS)
+    with subprocess.Popen(
+        [sys.executable, script], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as run:
+        assert [run.stdout.readline(), run.stdout.readline()] == ["working\n"] * 2
+        run.send_signal(ending)
+        # The pipes close only when the workers, which share them, have gone too.
+        _, errors = run.communicate(timeout=60)
+    assert "Traceback" not in errors
 
 
 def test_an_exhaustive_search_resumes_where_it_was_stopped(tmp_path, monkeypatch):
@@ -105,10 +134,14 @@ def test_an_exhaustive_search_resumes_where_it_was_stopped(tmp_path, monkeypatch
     assert not list(tmp_path.rglob("*.npy"))
 
 
-def test_the_forecast_counts_every_trial_and_fit(monkeypatch):
-    cohort, _ = survey(study("models=lightgbm", "variants=plain"), 1, 0.07, [2018])
-    monkeypatch.setattr(forecast, "timed", lambda *_: 1.0)
-    assert forecast.cpu_seconds(cohort) == pytest.approx(1000 + 576 * 5 * 0.8, rel=0.15)
+def test_the_forecast_scales_the_timed_units_to_every_trial_and_fit(monkeypatch):
+    cohort, _ = survey(study("models=lightgbm,svm", "variants=plain,selected"), 1, 0.3, [2018])
+    training = cohort.training.take(cohort.training.copies > 0)
+    monkeypatch.setattr(forecast, "ROWS", 100)
+    growth = np.count_nonzero(training.fold != 1) / 100
+    found = forecast.cpu_seconds(cohort, lambda label, work, shared, items: [1.0] * len(items))
+    grids = (3 + 576 / 6) * growth + (5 + 200) * growth**2
+    assert found == pytest.approx(1000 * len(training) / 100 + 2 * 5 * grids)
 
 
 def test_the_cache_is_keyed_by_content_and_does_not_pile_up(tmp_path):
