@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 from scipy.special import expit
 
-BATCH = 2048
+BATCH, PATHS = 2048, 32  # rows scored, and paths prepared, at a time
 # Products of many small factors would otherwise pass through denormals, which are very slow.
 FLOOR = np.float32(1e-15)
 
@@ -20,6 +21,42 @@ def similarity(
     products -= np.float32(gamma) * (values**2).sum(axis=1)[:, None]
     products -= np.float32(gamma) * (centers**2).sum(axis=1)
     return np.exp(np.maximum(products, np.log(FLOOR), out=products), out=products)
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc"})
+def rbf_path(
+    own: np.ndarray, theirs: np.ndarray, order: np.ndarray, coefficients: np.ndarray
+) -> np.ndarray:
+    """The kernel is a product over variables, so a step costs no exponential."""
+    people, width, centers = own.shape
+    remaining = np.empty((width + 1, centers), np.float32)
+    for c in range(centers):
+        remaining[width, c] = coefficients[c]
+    for step in range(width - 1, -1, -1):
+        for c in range(centers):
+            remaining[step, c] = remaining[step + 1, c] * theirs[order[step], c]
+    margins, taken = np.empty((width + 1, people), np.float32), np.empty(centers, np.float32)
+    margins[0] = remaining[0].sum()
+    for i in range(people):
+        taken[:] = 1
+        for step in range(width):
+            total, j = np.float32(0), order[step]
+            for c in range(centers):
+                taken[c] *= own[i, j, c]
+                total += taken[c] * remaining[step + 1, c]
+            margins[step + 1, i] = total
+    return margins
+
+
+def sigmoid_path(
+    own: np.ndarray, theirs: np.ndarray, order: np.ndarray, coefficients: np.ndarray
+) -> np.ndarray:
+    products = np.tile(theirs.sum(axis=0), (len(own), 1))
+    margins = [np.tanh(products) @ coefficients]
+    for j in order:
+        products += own[:, j] - theirs[j]
+        margins.append(np.tanh(products) @ coefficients)
+    return np.array(margins)
 
 
 @dataclass(frozen=True)
@@ -44,33 +81,21 @@ class Kernel:
         return expit(self.margins(values))
 
     def factors(self, rows: np.ndarray) -> np.ndarray:
-        """Each variable's part of the kernel, shaped (variables, rows, centers)."""
-        rows, centers, gamma = (
-            rows.T[:, :, None],
-            self.centers.T[:, None, :],
-            np.float32(self.gamma),
-        )
+        """Each variable's part of the kernel, shaped (rows, variables, centers)."""
+        rows, centers = np.ascontiguousarray(rows)[:, :, None], np.ascontiguousarray(self.centers.T)
+        gamma = np.float32(self.gamma)
         if self.kernel == "sigmoid":
             return gamma * rows * centers
         return np.maximum(np.exp(-gamma * (rows - centers) ** 2), FLOOR)
 
     def along(self, values: np.ndarray, starts: np.ndarray, orders: np.ndarray) -> np.ndarray:
-        """The RBF kernel is a product over variables, so a step costs no exponential."""
-        people, width = values.shape
-        own = np.ascontiguousarray(self.factors(values))
-        margins = np.empty((len(starts), width + 1, people))
-        coefficients = self.coefficients.astype(np.float32)
-        combine = np.multiply if self.kernel == "rbf" else np.add
-        for k, (start, order) in enumerate(zip(starts, orders, strict=True)):
-            theirs = self.factors(start[None])[order[::-1], 0]
-            neutral = np.full_like(theirs[:1], combine.identity)
-            remaining = combine.accumulate(np.vstack([neutral, theirs]))[::-1]
-            taken = np.repeat(neutral, people, axis=0)
-            for step in range(width + 1):
-                if step:
-                    combine(taken, own[order[step - 1]], out=taken)
-                if self.kernel == "rbf":
-                    margins[k, step] = taken @ (remaining[step] * coefficients)
-                else:
-                    margins[k, step] = np.tanh(taken + remaining[step]) @ coefficients
-        return expit(margins + self.intercept)
+        own, coefficients = self.factors(values), self.coefficients.astype(np.float32)
+        walk = rbf_path if self.kernel == "rbf" else sigmoid_path
+        margins = [
+            walk(own, theirs, order, coefficients)
+            for k in range(0, len(starts), PATHS)
+            for theirs, order in zip(
+                self.factors(starts[k : k + PATHS]), orders[k : k + PATHS], strict=True
+            )
+        ]
+        return expit(np.array(margins, float) + self.intercept)
