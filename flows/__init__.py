@@ -1,5 +1,6 @@
 """All I/O and ordering: the command line, Prefect flows, ingest, the warehouse and the report."""
 
+import gc
 import os
 from pathlib import Path
 
@@ -15,3 +16,5 @@ os.environ.update(
 )
 # Otherwise numba would write beside the installed sources.
 os.environ.setdefault("NUMBA_CACHE_DIR", str(USER_CACHE / "numba"))
+# Prefect and dbt make millions of lasting objects, which the collector would keep searching.
+gc.set_threshold(20_000)
