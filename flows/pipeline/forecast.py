@@ -1,8 +1,8 @@
 """A forecast of an exhaustive run's trials and grids, from timing a few of their units."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -10,32 +10,46 @@ from flows.pipeline.cohort import Cohort
 from flows.pipeline.workers import cores, duration
 from flows.study.settings import Study
 from ml.balancing import Rows
-from ml.parallel import Runner, Work, random_stream
+from ml.parallel import Runner, random_stream
 from ml.people import People
 from ml.preparation import Preparation
 from ml.selection.stage import trials_for
-from ml.selection.trial import hits
+from ml.selection.trial import Trials, hits
 from ml.settings import BUDGETS
-from ml.training.folds import make_fold
+from ml.training.folds import Fold, make_fold
 from ml.training.registry import FAMILIES
-from ml.training.tuning import group_aucs
+from ml.training.tuning import GroupFit, group_aucs
 
 ROWS = 4000  # with fewer, a fit's fixed costs would be scaled up too
+FEWEST = 20  # of each class
 GROUPS = 6  # of each grid
 BUDGET = BUDGETS["exhaustive"]
 
 
-def seconds(shared: tuple[Work, Any], item: Any) -> np.ndarray:
-    work, given = shared
+def timed(work: Callable[..., object], *arguments: object) -> np.ndarray:
     started = time.thread_time()
-    work(given, item)
+    work(*arguments)
     return np.array(time.thread_time() - started)
 
 
+# Each first does a little of the same, so that a new worker's imports and compiling do not count.
+def timed_trial(trials: Trials, number: int) -> np.ndarray:
+    hits(replace(trials, budget=BUDGETS["quick"]), number)
+    return timed(hits, trials, number)
+
+
+def timed_group(shared: tuple[dict[int, Fold], dict[int, People]], unit: GroupFit) -> np.ndarray:
+    name, _, number = unit
+    group_aucs(shared, (name, FAMILIES[name].search("quick"), number))
+    return timed(group_aucs, shared, unit)
+
+
 def sample(outcome: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """About ROWS rows, with the cases' share kept."""
-    order = np.lexsort([rng.random(len(outcome)), outcome])
-    return order[np.linspace(0, len(order) - 1, min(ROWS, len(order)), dtype=int)]
+    """About ROWS rows, with the cases' share kept unless that leaves too few to fit."""
+    sides = [rng.permutation(np.flatnonzero(outcome == k)) for k in (0, 1)]
+    return np.concatenate(
+        [side[: max(round(ROWS * len(side) / len(outcome)), FEWEST)] for side in sides]
+    )
 
 
 def trial_seconds(cohort: Cohort, everyone: People, run: Runner) -> float:
@@ -43,8 +57,7 @@ def trial_seconds(cohort: Cohort, everyone: People, run: Runner) -> float:
     few = everyone.take(sample(everyone.outcome, random_stream(study.seed, "forecast")))
     few = replace(few, values=Preparation.fit(few.values, few.copies).filled(few.values))
     trials = trials_for(few, study.selection, study.balancing, BUDGET, study.seed)
-    # The quickest, because a worker's first trial also loads or compiles its code.
-    trial = np.min(run("timed trials", seconds, (hits, trials), range(4)))
+    trial = np.mean(run("timed trials", timed_trial, trials, range(2)))
     return float(trial) * BUDGET.boruta_trials * len(everyone) / len(few)
 
 
@@ -64,7 +77,7 @@ def grid_seconds(cohort: Cohort, everyone: People, is_balanced: bool, run: Runne
         groups = FAMILIES[name].groups()
         units = [(name, groups[i], 1) for i in rng.choice(len(groups), GROUPS, replace=False)]
         label = f"timed {'balanced' if is_balanced else 'plain'} fits"
-        unit = np.mean(run(label, seconds, (group_aucs, small), units))
+        unit = np.mean(run(label, timed_group, small, units))
         total += float(unit) * len(groups) * growth ** (2 if name == "svm" else 1)
     return total * study.split.folds
 

@@ -8,7 +8,13 @@ import pickle
 import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor, as_completed
+from concurrent.futures import (
+    BrokenExecutor,
+    Executor,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    as_completed,
+)
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
@@ -84,8 +90,15 @@ def processes(count: int) -> Iterator[Pool]:
     """
     spawn = multiprocessing.get_context("spawn")
     theirs, ours = spawn.Pipe(duplex=False)
-    with theirs, ours, local(ProcessPoolExecutor(count, spawn, start_process, (theirs,))) as pool:
-        yield pool
+    executor = ProcessPoolExecutor(count, spawn, start_process, (theirs,))
+    try:
+        with theirs, ours, local(executor) as pool:
+            yield pool
+    except BrokenExecutor as error:
+        raise InputError(
+            "A worker process was killed, perhaps for lack of memory. The same command resumes, "
+            "and --set workers=N uses fewer."
+        ) from error
 
 
 def on_worker(work: Work, shared: Any, item: Any) -> np.ndarray:

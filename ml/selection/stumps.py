@@ -16,7 +16,6 @@ MIN_CURVATURE = 3  # on each side of a split: a handful of cases
 # A split must clear this chi-square, about z = 3. Without it, shadows with many values collect
 # more SHAP from chance splits than a rare yes/no variable can from a real effect.
 MIN_GAIN = 9.0
-WHOLE_WEIGHT = 2**30  # in the units of the sums, so that none outgrows its 32 bits
 
 
 def binned(values: np.ndarray, weight: np.ndarray) -> np.ndarray:
@@ -24,19 +23,25 @@ def binned(values: np.ndarray, weight: np.ndarray) -> np.ndarray:
     return np.array([weighted.bins(column, weight, BINS) for column in values.T.copy()], np.uint8)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
-def packed_slopes(against: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """Each row's gradient and curvature as the halves of one integer, to add both at once.
+@njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc"})
+def packed_slopes(
+    against: np.ndarray, outcome: np.ndarray, weight: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """Each row's gradient and curvature as the halves of one integer, and what 1 stands for.
 
-    `against` is the odds against the outcome, and the weights add up to WHOLE_WEIGHT.
+    One addition then adds both. `against` is the odds against the outcome.
     """
-    slopes, one = np.empty(len(outcome), np.int64), np.float32(1)
+    fitted, one, size = np.empty_like(against), np.float32(1), np.float32(1e-6)
     for i in range(len(outcome)):
-        fitted = one / (one + against[i])
-        gradient = np.int32(np.rint(weight[i] * (outcome[i] - fitted)))
-        curvature = np.int32(np.rint(weight[i] * fitted * (one - fitted)))
+        fitted[i] = one / (one + against[i])
+        size += weight[i] * abs(outcome[i] - fitted[i])
+    # No curvature exceeds its gradient, so no sum of either outgrows its 32 bits.
+    slopes, scale = np.empty(len(outcome), np.int64), np.float32(2**30) / size
+    for i in range(len(outcome)):
+        gradient = np.int32(np.rint(scale * weight[i] * (outcome[i] - fitted[i])))
+        curvature = np.int32(np.rint(scale * weight[i] * fitted[i] * (one - fitted[i])))
         slopes[i] = (np.int64(gradient) << 32) + curvature
-    return slopes
+    return slopes, 1 / float(scale)
 
 
 @njit(nogil=True, cache=True)
@@ -85,7 +90,6 @@ def boost(
     against: np.ndarray,
     outcome: np.ndarray,
     weight: np.ndarray,
-    unit: float,
 ) -> np.ndarray:
     """Each column's effect on the log odds in each bin.
 
@@ -96,7 +100,7 @@ def boost(
     effects, cuts, steps = np.zeros((width, BINS)), np.zeros(width, np.int64), np.zeros((width, 2))
     gains = np.full(width, np.inf)
     for _ in range(MAX_SPLITS):
-        slopes = packed_slopes(against, outcome, weight)
+        slopes, unit = packed_slopes(against, outcome, weight)
         is_fresh, j = np.zeros(width, np.bool_), np.argmax(gains)
         while not is_fresh[j]:
             sums = flag_sums(columns[j], slopes) if is_flag[j] else bin_sums(columns[j], slopes)
@@ -127,9 +131,8 @@ def stump_shap(
     unseen_weight: np.ndarray,
 ) -> np.ndarray:
     """Shaped (unseen rows, columns). In an additive model, SHAP is the effect less its mean."""
-    unit = weight.sum() / WHOLE_WEIGHT
     against = np.full(len(outcome), weight.sum() / (weight @ outcome) - 1, np.float32)
-    in_single = outcome.astype(np.float32), (weight / unit).astype(np.float32)
-    effects = boost(columns, columns.max(axis=1) < 2, against, *in_single, unit)
+    in_single = outcome.astype(np.float32), weight.astype(np.float32)
+    effects = boost(columns, columns.max(axis=1) < 2, against, *in_single)
     found = effects.take(unseen + BINS * np.arange(len(effects))[:, None]).T
     return found - unseen_weight @ found / unseen_weight.sum()

@@ -20,8 +20,8 @@ class Family:
     fit: Callable[[Parameters, Rows, int], Scorer]
     candidates: Sequence[Parameters]  # the usual winner first
     authors_grid: Sequence[Parameters] = ()
-    # A short cut through that grid. For points of equal `kin`, `sweep` gives scores that rank
-    # people as those of `fit` would.
+    # A short cut through that grid. `sweep` ranks people for several points of equal `kin` at
+    # once, and makes no probabilities.
     sweep: Sweep | None = None
     kin: Callable[[Parameters], Hashable] = repr
 

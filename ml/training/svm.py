@@ -99,13 +99,5 @@ def fit(parameters: dict[str, Any], rows: Rows, seed: int) -> Kernel:
 def sweep(
     points: Sequence[dict[str, Any]], rows: Rows, seed: int, values: np.ndarray
 ) -> list[np.ndarray]:
-    """Platt's sigmoid costs five more fits, and can at most reverse a ranking.
-
-    A sigmoid kernel can indeed come out reversed, which the fitted rows show as well.
-    """
-    machines = [exact_machine(point, rows)[1] for point in points]
-    weighted_outcome = rows.weight * (rows.outcome - np.average(rows.outcome, weights=rows.weight))
-    return [
-        machine.margins(values) * np.sign(machine.margins(rows.values) @ weighted_outcome)
-        for machine in machines
-    ]
+    """Ranks by the margin, as scikit-learn's AUC scorer does. Platt's sigmoid costs five fits."""
+    return [exact_machine(point, rows)[1].margins(values) for point in points]

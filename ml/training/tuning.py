@@ -80,15 +80,15 @@ def tune(
     if finalists is None:
         # Thousands of fits: only their AUCs are kept, and the winners are scored once more.
         units = grid_units(names, numbers)
-        for (name, group, _), found in zip(
-            units, run("grid", group_aucs, (folds, held_out), units), strict=True
-        ):
-            for point, auc in zip(group, found, strict=True):
+        found = run("grid", group_aucs, (folds, held_out), units)
+        for k in sorted(range(len(units)), key=lambda k: units[k][2]):
+            name, group, _ = units[k]
+            for point, auc in zip(group, found[k], strict=True):
                 aucs[name][candidates[name].index(point)].append(float(auc))
-        winners = {name: leaders(name, 1) for name in names}
-        for name, (i,) in winners.items():
+        best = {name: leaders(name, 1)[0] for name in names}
+        for name, i in best.items():
             aucs[name][i].clear()
-        try_out("winners", dict(winners), numbers)
+        try_out("winners", {name: [i] for name, i in best.items()}, numbers)
     else:
         cases = np.cumsum([held_out[number].outcome.sum() for number in numbers])
         heats = int(np.searchsorted(cases, CASES_TO_COMPARE)) + 1
@@ -96,8 +96,8 @@ def tune(
             "candidates", {name: range(len(candidates[name])) for name in names}, numbers[:heats]
         )
         try_out("finalists", {name: leaders(name, finalists) for name in names}, numbers[heats:])
+        best = {name: leaders(name, 1)[0] for name in names}
 
-    best = {name: leaders(name, 1)[0] for name in names}
     finals = run("final fits", stored_fit, folds, [(n, candidates[n][best[n]], ALL) for n in names])
     tuned = {}
     for name, final in zip(names, finals, strict=True):

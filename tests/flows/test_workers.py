@@ -1,4 +1,5 @@
 import itertools
+import os
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from flows.pipeline import forecast, workers
 from flows.pipeline.cache import Cache, key_of
 from flows.pipeline.learning import Learning
 from flows.pipeline.study import learn
+from ml.errors import InputError
 from ml.settings import Balancing
 from ml.training import registry
 from ml.training.stage import train
@@ -98,6 +100,15 @@ def test_worker_processes_end_with_their_run_in_the_middle_of_a_unit(tmp_path, e
     assert "Traceback" not in errors
 
 
+def die(shared, item):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def test_a_killed_worker_process_is_reported_plainly():
+    with pytest.raises(InputError, match="lack of memory"), workers.processes(1) as pool:
+        list(pool(die, None, {0: 0}))
+
+
 def test_an_exhaustive_search_resumes_where_it_was_stopped(tmp_path, monkeypatch):
     family = registry.FAMILIES["lightgbm"]
     small = registry.Family(family.fit, family.candidates[:1], family.authors_grid[:3])
@@ -138,10 +149,17 @@ def test_the_forecast_scales_the_timed_units_to_every_trial_and_fit(monkeypatch)
     cohort, _ = survey(study("models=lightgbm,svm", "variants=plain,selected"), 1, 0.3, [2018])
     training = cohort.training.take(cohort.training.copies > 0)
     monkeypatch.setattr(forecast, "ROWS", 100)
+    monkeypatch.setattr(forecast, "FEWEST", 1)
     growth = np.count_nonzero(training.fold != 1) / 100
     found = forecast.cpu_seconds(cohort, lambda label, work, shared, items: [1.0] * len(items))
     grids = (3 + 576 / 6) * growth + (5 + 200) * growth**2
     assert found == pytest.approx(1000 * len(training) / 100 + 2 * 5 * grids)
+
+
+def test_the_forecast_fits_its_sample_however_rare_the_cases():
+    outcome = np.arange(60_000) < 15
+    rows = forecast.sample(outcome, np.random.default_rng(0))
+    assert (outcome[rows].sum(), len(set(rows))) == (15, pytest.approx(4000, abs=20))
 
 
 def test_the_cache_is_keyed_by_content_and_does_not_pile_up(tmp_path):

@@ -32,18 +32,17 @@ def test_vif_matches_statsmodels_on_the_duplicated_rows():
     assert vif.inflation(vif.correlation(values, copies)) == pytest.approx(expected, rel=1e-6)
 
 
-@pytest.mark.parametrize("count", [1003, 2_000_003])
+@pytest.mark.parametrize(("count", "rarity"), [(1003, 1), (2_000_003, 1), (2_000_003, 1e-3)])
 @pytest.mark.parametrize(("add_up", "bins"), [(stumps.flag_sums, 2), (stumps.bin_sums, 32)])
-def test_a_split_from_integer_sums_is_the_one_from_exact_sums(count, add_up, bins):
+def test_a_split_from_integer_sums_is_the_one_from_exact_sums(count, rarity, add_up, bins):
     rng = np.random.default_rng(0)
     column, weight = rng.integers(bins, size=count, dtype=np.uint8), rng.uniform(0.5, 3, count)
-    is_left, fitted = column < bins // 2, rng.uniform(0.2, 0.4, count)
-    outcome = rng.random(count) < np.where(is_left, 0.02, 0.9)
+    is_left, fitted = column < bins // 2, rarity * rng.uniform(0.2, 0.4, count)
+    outcome = rng.random(count) < rarity * np.where(is_left, 0.02, 0.9)
     g, h = (
         np.bincount(~is_left, weight * slope) for slope in (outcome - fitted, fitted * (1 - fitted))
     )
-    unit = weight.sum() / stumps.WHOLE_WEIGHT
-    slopes = stumps.packed_slopes(*np.float32([1 / fitted - 1, outcome, weight / unit]))
+    slopes, unit = stumps.packed_slopes(*np.float32([1 / fitted - 1, outcome, weight]))
     _, cut, *steps = stumps.best_split(add_up(column, slopes), unit)
     assert cut == bins // 2 - 1
     assert steps == pytest.approx(g / (h + 1), rel=1e-4)

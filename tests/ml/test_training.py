@@ -14,9 +14,9 @@ from ml.preparation import Preparation
 from ml.scorers.model import from_bytes, to_bytes
 from ml.scorers.network import Network
 from ml.settings import Balancing
-from ml.training import forest, mlp, svm, tree_export
+from ml.training import forest, mlp, splines, svm, tree_export
 from ml.training.folds import make_fold
-from ml.training.registry import FAMILIES
+from ml.training.registry import FAMILIES, Family
 from ml.training.stage import train
 from tests.support import planted
 
@@ -192,8 +192,6 @@ def test_exhaustive_effort_holds_the_authors_whole_grids():
         ("random_forest", {"max_depth": 6, "min_samples_split": 50, "min_samples_leaf": 30}),
         ("lightgbm", {"boosting": "gbdt", "max_depth": 9, "min_data_in_leaf": 10}),
         ("lightgbm", {"boosting": "dart", "max_depth": 8, "min_data_in_leaf": 40}),
-        ("svm", {"kernel": "rbf", "gamma": 10}),
-        ("svm", {"kernel": "sigmoid", "gamma": 10}),
     ],
 )
 def test_short_cuts_through_the_grids_give_the_aucs_of_separate_fits(name, point):
@@ -205,6 +203,31 @@ def test_short_cuts_through_the_grids_give_the_aucs_of_separate_fits(name, point
     expected = [roc.auc(family.fit(p, ROWS, 3).score(HELD_OUT), people) for p in group]
     found = [roc.auc(score, people) for score in family.rankings(group, ROWS, 3, HELD_OUT)]
     assert found == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "sigmoid"])
+def test_the_svms_grid_ranks_people_by_scikit_learns_margin(kernel):
+    point = {"C": 8.0, "kernel": kernel, "gamma": 1}
+    expected = SVC(**point).fit(ROWS.values, ROWS.outcome, ROWS.weight).decision_function(HELD_OUT)
+    (found,) = FAMILIES["svm"].rankings([point], ROWS, 0, HELD_OUT)
+    assert found == pytest.approx(expected, abs=1e-4 * np.abs(expected).max())
+
+
+def test_the_grids_winner_stands_though_its_last_scoring_differs(monkeypatch):
+    """As when a twin is ahead by a rounding, or Platt's sigmoid reverses a weak machine."""
+
+    def sweep(points, rows, seed, values):
+        return [values[:, 0] if point["ridge"] == 1e9 else values[:, 2] for point in points]
+
+    def fit(point, rows, seed):
+        flipped = replace(rows, outcome=1 - rows.outcome) if point["ridge"] == 1e9 else rows
+        return splines.fit(point, flipped, seed)
+
+    grid = [{"ridge": 1.0}, {"ridge": 1e9}]
+    monkeypatch.setitem(FAMILIES, "svm", Family(fit, [], grid, sweep, lambda point: 0))
+    tuning = train(PEOPLE, ["svm"], None, "exhaustive", 0)["tuning"]
+    assert tuning["is_best"].to_list() == [False, True]
+    assert tuning["cv_auc"][1] < tuning["cv_auc"][0]
 
 
 def test_a_stored_model_is_never_unpickled():
