@@ -30,7 +30,8 @@ def instructions(api: str) -> str:
 
 def end_children() -> None:
     """Runs in progress. Each records that it was cancelled, and the next resumes from it."""
-    children = psutil.Process().children(recursive=True)
+    # Ctrl-C reaches them too, and a second signal at once would break into their clean-up.
+    _, children = psutil.wait_procs(psutil.Process().children(recursive=True), timeout=1)
     for ending in (signal.SIGTERM, signal.SIGKILL):
         for child in children:
             with suppress(psutil.NoSuchProcess):
