@@ -22,7 +22,7 @@ from ml.training.tuning import GroupFit, group_aucs
 
 ROWS = 4000  # with fewer, a fit's fixed costs would be scaled up too
 FEWEST = 20  # of each class
-GROUPS = 6  # of each grid
+GROUPS, SVM_GROUPS = 6, 40  # of each grid; the SVM's are quick at this size, and far more uneven
 BUDGET = BUDGETS["exhaustive"]
 
 
@@ -75,10 +75,11 @@ def grid_seconds(cohort: Cohort, everyone: People, is_balanced: bool, run: Runne
     growth, total = len(fold.rows.outcome) / len(fitted), 0.0
     for name in study.models:
         groups = FAMILIES[name].groups()
-        units = [(name, groups[i], 1) for i in rng.choice(len(groups), GROUPS, replace=False)]
+        count, power = (SVM_GROUPS, 2) if name == "svm" else (GROUPS, 1)
+        units = [(name, groups[i], 1) for i in rng.choice(len(groups), count, replace=False)]
         label = f"timed {'balanced' if is_balanced else 'plain'} fits"
         unit = np.mean(run(label, timed_group, small, units))
-        total += float(unit) * len(groups) * growth ** (2 if name == "svm" else 1)
+        total += float(unit) * len(groups) * growth**power
     return total * study.split.folds
 
 

@@ -80,7 +80,7 @@ def tune(
     if finalists is None:
         # Thousands of fits: only their AUCs are kept, and the winners are scored once more.
         units = grid_units(names, numbers)
-        found = run("grid", group_aucs, (folds, held_out), units)
+        found = run("grid steps", group_aucs, (folds, held_out), units)
         for k in sorted(range(len(units)), key=lambda k: units[k][2]):
             name, group, _ = units[k]
             for point, auc in zip(group, found[k], strict=True):
