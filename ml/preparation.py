@@ -17,6 +17,10 @@ def medians(values: np.ndarray, weight: np.ndarray) -> np.ndarray:
     return found
 
 
+def median_filled(values: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(values), medians(values, weight), values)
+
+
 @dataclass(frozen=True)
 class Preparation:
     fill: np.ndarray

@@ -12,7 +12,7 @@ from flows.study.settings import Study
 from ml.balancing import Rows
 from ml.parallel import Runner, random_stream
 from ml.people import People
-from ml.preparation import Preparation
+from ml.preparation import median_filled
 from ml.selection.stage import trials_for
 from ml.selection.trial import Trials, hits
 from ml.settings import BUDGETS
@@ -55,7 +55,7 @@ def sample(outcome: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 def trial_seconds(cohort: Cohort, everyone: People, run: Runner) -> float:
     study = cohort.study
     few = everyone.take(sample(everyone.outcome, random_stream(study.seed, "forecast")))
-    few = replace(few, values=Preparation.fit(few.values, few.copies).filled(few.values))
+    few = replace(few, values=median_filled(few.values, few.copies))
     trials = trials_for(few, study.selection, study.balancing, BUDGET, study.seed)
     trial = np.mean(run("timed trials", timed_trial, trials, range(2)))
     return float(trial) * BUDGET.boruta_trials * len(everyone) / len(few)

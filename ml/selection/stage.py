@@ -9,7 +9,7 @@ from ml import balancing
 from ml.errors import InputError
 from ml.parallel import Runner, random_stream, serial
 from ml.people import People
-from ml.preparation import Preparation, medians
+from ml.preparation import Preparation, median_filled
 from ml.selection.boruta import boruta
 from ml.selection.stumps import binned
 from ml.selection.trial import Trials
@@ -44,7 +44,7 @@ def select(
 ) -> pl.DataFrame:
     """One row per variable. `unavailable` gives the reason for each that some year lacks."""
     people = training.take(training.copies > 0)
-    filled = np.where(np.isnan(people.values), medians(people.values, people.copies), people.values)
+    filled = median_filled(people.values, people.copies)
     is_constant = np.ptp(filled, axis=0) == 0
     reasons = {v: "constant" for v, flat in zip(people.variables, is_constant, strict=True) if flat}
     reasons |= unavailable
