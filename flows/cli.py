@@ -109,6 +109,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a Korean label in an ASCII terminal
+    if arguments.command in ("run", "demo", "build"):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so it counts as a cancellation
     module = "sql" if arguments.command == "sql" else "others"
     try:
         getattr(importlib.import_module(f"flows.commands.{module}"), arguments.command)(arguments)

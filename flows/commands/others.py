@@ -2,7 +2,6 @@
 
 import logging
 import os
-import signal
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -59,7 +58,6 @@ def run(arguments: Namespace) -> None:
     os.environ.setdefault("PREFECT_LOGGING_LEVEL", "CRITICAL")
     os.environ.setdefault("PREFECT_SERVER_LOGGING_LEVEL", "CRITICAL")
     os.environ.setdefault("PREFECT_LOGGING_INTERNAL_LEVEL", "CRITICAL")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with prefect_api():
         from flows.service.prefect_flows import study_flow
 

@@ -1,16 +1,18 @@
 """A journal of incomplete runs, kept outside the warehouse, which they never touch."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from flows.pipeline import cancellation
 from flows.workspace import Workspace, read_json, write_json
 
 KILLED = "The process was killed, or the machine stopped."
+CANCELLED = "Cancelled."
 
 
 def now() -> datetime:
@@ -20,6 +22,7 @@ def now() -> datetime:
 @dataclass
 class Attempt:
     folder: Path
+    stop_if_cancelled: Callable[[], None]
     started_at: datetime = field(default_factory=now)
     token: str = field(default_factory=lambda: secrets.token_hex(2))
     stage: str = "start"
@@ -41,18 +44,22 @@ class Attempt:
 
 @contextmanager
 def attempting(workspace: Workspace, study: str) -> Iterator[Attempt]:
-    attempt = Attempt(workspace.attempts(study))
-    attempt.record("start")
-    try:
-        yield attempt
-    except BaseException as error:
-        cause = (
-            (str(error) or type(error).__name__) if isinstance(error, Exception) else "Cancelled."
-        )
-        workspace.clear_scratch()  # a full disk may be why it failed
-        with suppress(OSError):
-            attempt.record(attempt.stage, cause)
-        raise
+    with cancellation.watching() as stop_if_cancelled:
+        attempt = Attempt(workspace.attempts(study), stop_if_cancelled)
+        try:
+            try:
+                attempt.record("start")
+                yield attempt
+            except Exception:
+                stop_if_cancelled()
+                raise
+        except BaseException as error:
+            is_failure = isinstance(error, Exception)
+            cause = (str(error) or type(error).__name__) if is_failure else CANCELLED
+            workspace.clear_scratch()  # a full disk may be why it failed
+            with suppress(OSError):
+                attempt.record(attempt.stage, cause)
+            raise
     attempt.path.unlink()
 
 

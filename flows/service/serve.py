@@ -32,11 +32,11 @@ def end_children() -> None:
     """Runs in progress. Each records that it was cancelled, and the next resumes from it."""
     # Ctrl-C reaches them too, and a second signal at once would break into their clean-up.
     _, children = psutil.wait_procs(psutil.Process().children(recursive=True), timeout=1)
-    for ending in (signal.SIGTERM, signal.SIGKILL):
+    for ending, patience in ((signal.SIGTERM, 30), (signal.SIGKILL, 5)):
         for child in children:
             with suppress(psutil.NoSuchProcess):
                 child.send_signal(ending)
-        _, children = psutil.wait_procs(children, timeout=5)
+        _, children = psutil.wait_procs(children, timeout=patience)
 
 
 async def serve_deployments(api: str, parameters: dict[str, Any], cron: str) -> None:

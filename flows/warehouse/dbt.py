@@ -1,6 +1,9 @@
 """The one module that calls dbt."""
 
 import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,17 +21,31 @@ class BuildError(InputError):
     """A dbt model or data test failed."""
 
 
+@contextmanager
+def environment(database: Path) -> Iterator[None]:
+    """Points dbt at the database, and hides the settings of the user's own dbt projects."""
+    names = [name for name in os.environ if name.startswith("DBT_")]
+    hidden = {name: os.environ.pop(name) for name in names if "USAGE_STATS" not in name}
+    try:
+        # dbt-duckdb reads the path as a URL, which a # or a ? would cut. So it is given a link.
+        with tempfile.TemporaryDirectory(prefix="knhanes-") as folder:
+            (link := Path(folder, "warehouse")).symlink_to(database.parent.resolve())
+            os.environ["KNHANES_WAREHOUSE"] = str(link / database.name)
+            yield
+    finally:
+        os.environ.update(hidden)
+
+
 def invoke(database: Path, scratch: Path, *arguments: str) -> Path:
     """Runs the bundled project against a database. Returns the folder of dbt's own files."""
-    from dbt.cli.main import dbtRunner
-
-    os.environ["KNHANES_WAREHOUSE"] = str(database)
     target = scratch / "dbt"
     folders = {"project-dir": DBT_PROJECT, "profiles-dir": PROFILES, "target-path": target}
     options = [f"--{name}={path}" for name, path in (folders | {"log-path": target}).items()]
     options += ["--log-level=none", "--log-level-file=none", "--no-partial-parse"]
 
     def run(*command: str, manifest: Any = None) -> Any:
+        from dbt.cli.main import dbtRunner
+
         outcome = dbtRunner(manifest=manifest).invoke([*command, *options])
         if outcome.exception:
             raise BuildError(f"dbt could not run: {outcome.exception}") from outcome.exception
@@ -40,13 +57,14 @@ def invoke(database: Path, scratch: Path, *arguments: str) -> Path:
             raise BuildError("dbt stopped at " + "; ".join(failed))
         return outcome.result
 
-    if database.stem not in PARSED:
-        PARSED[database.stem] = run("parse", "--no-write-json")
-    if arguments[0] == "docs":
-        PARSED[database.stem].write(str(target / "manifest.json"))
-    # dbt lets go of the database after each model. Held open, it is not reloaded every time.
-    with connect(database):
-        run(*arguments, manifest=PARSED[database.stem])
+    with environment(database):
+        if database.stem not in PARSED:
+            PARSED[database.stem] = run("parse", "--no-write-json")
+        if arguments[0] == "docs":
+            PARSED[database.stem].write(str(target / "manifest.json"))
+        # dbt lets go of the database after each model. Held open, it is not reloaded every time.
+        with connect(database):
+            run(*arguments, manifest=PARSED[database.stem])
     return target
 
 
