@@ -3,7 +3,7 @@ BIN := .venv/bin
 # uv installs in seconds what takes pip minutes.
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt
 
-.PHONY: install demo test lint bench search simulate faults
+.PHONY: install demo test lint bench search simulate fuzz faults
 
 install: .venv/.product
 
@@ -29,6 +29,9 @@ search: install
 
 simulate: install
 	$(BIN)/python -m benchmarks.simulation
+
+fuzz: .venv/.dev
+	$(BIN)/python -m tests.fuzz
 
 faults: install
 	$(BIN)/python -m benchmarks.faults

@@ -1,7 +1,6 @@
 """What users wait for: each command and deployment as a whole, start-up included."""
 
 import re
-import shlex
 import subprocess
 import sys
 import time
@@ -55,9 +54,9 @@ def served(data: Path, workspace: Path) -> Iterator[Callable[[str], Cost]]:
                 if server.poll() is not None:
                     raise SystemExit(log.read_text())
                 time.sleep(0.2)
-            client = f"env {pasted[0]} --watch-interval 1"
+            client = f"{pasted[0]} --watch-interval 1"
             yield lambda name: watched(
-                shlex.split(client.replace("study/run", name)), psutil.Process(server.pid)
+                ["sh", "-c", client.replace("study/run", name)], psutil.Process(server.pid)
             )
         finally:
             server.terminate()

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import polars as pl
 
 from flows.ingest import yearly
-from flows.ingest.formats import Table
 from flows.ingest.store import YearFile
+from flows.ingest.table import Table
 from flows.pipeline.cohort import DESCRIBED, Cohort
 from flows.study.codebook import needed_variables
 from flows.study.settings import Study

@@ -48,7 +48,7 @@ def parser() -> argparse.ArgumentParser:
     run = command("run", "Run the whole study.")
     source = run.add_mutually_exclusive_group(required=True)
     source.add_argument("--data", metavar="DIR", help=data_help)
-    source.add_argument("--table", metavar="FILE", help="a finished table, one row per person")
+    source.add_argument("--table", metavar="FILE", help="a finished table")
     for role in ("outcome", "weight", "stratum", "psu"):
         run.add_argument(f"--{role}", metavar="COLUMN", help=f"the table's {role} column")
 
@@ -63,6 +63,9 @@ def parser() -> argparse.ArgumentParser:
     score = command("score", "Give probabilities and reasons for new people.")
     score.add_argument("file", help="people in raw KNHANES coding or under plain names")
     score.add_argument("--out", required=True, metavar="FILE", help=".csv, .xlsx or .parquet")
+    for sub in (run, score):
+        sub.add_argument("--id", metavar="COLUMN", help="the column that identifies a person")
+        sub.add_argument("--sheet", metavar="NAME", help="the sheet of an Excel workbook")
     score.add_argument("--model", help="default: the recommended one")
     score.add_argument("--variant", help="default: the model's best by cross-validation")
     score.add_argument("--run", metavar="RUN_ID", help="default: the newest")

@@ -1,17 +1,25 @@
 """Text as it comes from users' files and goes into their terminals and spreadsheets."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from itertools import groupby
 
+NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 ENCODINGS = ("utf-8", "utf-8-sig", "cp949", "utf-16", "utf-16-le", "utf-16-be")
 
 
-def decode(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     import chardet
 
-    found = chardet.detect(data, include_encodings=ENCODINGS, no_match_encoding="utf-8")
-    return data.decode(found["encoding"] or "utf-8", errors="replace")
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, no_match_encoding="cp949"
+    )
+    return found["encoding"] or "utf-8"
+
+
+def decode(data: bytes) -> str:
+    return data.decode(encoding_of(data), errors="replace")
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -1,11 +1,15 @@
-"""The layout of a workspace, its format version and its lock."""
+"""The layout of a workspace, what in it is ours, its format version and its lock.
+
+The folder may be one that the user already works in. So a study claims its own paths once, if
+nothing is there, and people's rows go only into folders and files that other accounts cannot read.
+"""
 
 import json
 import logging
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -46,6 +50,25 @@ def read_json(path: Path) -> dict[str, Any]:
     return json.loads(path.read_bytes()) if path.exists() else {}
 
 
+def private(folder: Path) -> Path:
+    """Makes a folder for its owner alone. One that exists keeps the access that it was given."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def not_ours(path: Path) -> InputError:
+    return InputError(
+        f"{path} is in the way: knhanes-cvd needs that name, and did not make what is there. "
+        "Move it, or choose another folder with --workspace. Nothing was changed."
+    )
+
+
+def require_free(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if any(path.iterdir()) if path.is_dir() else os.path.lexists(path):
+            raise not_ours(path)
+
+
 @dataclass(frozen=True)
 class Workspace:
     root: Path
@@ -53,12 +76,21 @@ class Workspace:
     @classmethod
     def at(cls, path: str | Path) -> "Workspace":
         workspace = cls(Path(path).expanduser().resolve())
-        found = read_json(workspace.marker).get("format", FORMAT)
-        if found > FORMAT:
+        if "?" in str(workspace.root):
             raise InputError(
-                f"{workspace.root} has workspace format {found}, and this version of "
-                f"knhanes-cvd reads up to {FORMAT}. Upgrade knhanes-cvd. Nothing was changed."
+                f"DuckDB cannot write under a path with a ?, as {workspace.root} has. "
+                "Choose another folder with --workspace."
             )
+        if workspace.marker.exists():
+            try:
+                found = int(read_json(workspace.marker)["format"])
+            except (ValueError, LookupError, TypeError) as error:
+                raise not_ours(workspace.marker) from error
+            if found > FORMAT:
+                raise InputError(
+                    f"{workspace.root} has workspace format {found}, and this version of "
+                    f"knhanes-cvd reads up to {FORMAT}. Upgrade knhanes-cvd. Nothing was changed."
+                )
         return workspace
 
     @property
@@ -70,6 +102,11 @@ class Workspace:
         return self.root / "parquet"
 
     @property
+    def sources(self) -> Path:
+        """Which file each year's Parquet was made from."""
+        return self.parquet / "sources.json"
+
+    @property
     def scratch(self) -> Path:
         return self.root / ".scratch"
 
@@ -78,6 +115,16 @@ class Workspace:
 
     def versions(self, study: str) -> Path:
         return self.root / "versions" / study
+
+    def numbered(self, study: str) -> list[Path]:
+        """The folders of the warehouse's copies, oldest first."""
+        folders = (path for path in self.versions(study).glob("*") if path.name.isdecimal())
+        return sorted(folders, key=lambda folder: int(folder.name))
+
+    def state(self, study: str) -> dict[str, Any]:
+        """What the newest copy was made from. Reading it takes no lock on the warehouse."""
+        states = (read_json(folder / "state.json") for folder in reversed(self.numbered(study)))
+        return next(filter(None, states), {})
 
     def cache(self, study: str) -> Path:
         return self.root / ".cache" / study
@@ -88,9 +135,62 @@ class Workspace:
     def report(self, study: str) -> Path:
         return self.root / "reports" / study
 
-    def create(self) -> None:
-        # It holds health data, so other accounts are kept out.
-        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    def synthetic(self, study: str) -> Path:
+        return self.root / "synthetic" / study
+
+    def prefect(self, study: str) -> Path:
+        return self.root / ".prefect" / study
+
+    def folders(self, study: str) -> list[Path]:
+        """Those that every run writes to."""
+        return [self.versions(study), self.cache(study), self.attempts(study), self.report(study)]
+
+    def close(self, study: str) -> None:
+        for folder in (*self.folders(study), self.synthetic(study), self.prefect(study)):
+            if folder.exists():
+                folder.chmod(0o700)
+
+    def studies(self) -> list[str]:
+        """Those that have claimed their paths. Call it under the lock."""
+        if not self.marker.exists():
+            require_free([self.scratch, self.sources])
+            return []
+        if (listed := read_json(self.marker).get("studies")) is not None:
+            return listed
+        # Up to 0.2.0 there was no list, and only a newly made root kept other accounts out.
+        signs = (
+            "versions/*/*/state.json",
+            "attempts/*",
+            ".cache/*/cohort",
+            ".prefect/*/lock",
+            "synthetic/*/made.json",
+        )
+        paths = (path for sign in signs for path in self.root.glob(sign))
+        found = sorted({path.relative_to(self.root).parts[1] for path in paths})
+        for study in found:
+            self.close(study)
+            for kept in self.root.glob(f"kept/*/{study}.duckdb"):
+                kept.parent.chmod(0o700)
+        for entry in read_json(self.sources).values():
+            for year in entry["years"]:
+                if (path := self.parquet / f"{year['survey_year']}.parquet").exists():
+                    path.chmod(0o600)
+        return found
+
+    def claim(self, study: str | None) -> None:
+        studies = self.studies()
+        if study and study not in studies:
+            require_free([self.warehouse(study), self.synthetic(study), *self.folders(study)])
+            self.close(study)
+            studies.append(study)
+        if read_json(self.marker) != (content := {"format": FORMAT, "studies": studies}):
+            write_json(self.marker, content)
+
+    def prepare(self, study: str) -> None:
+        """Claims a study's paths, and waits for no run if that has been done."""
+        if study not in read_json(self.marker).get("studies", []):
+            with self.locked(study):
+                pass
 
     def clear_scratch(self) -> None:
         shutil.rmtree(self.scratch, ignore_errors=True)
@@ -105,22 +205,20 @@ class Workspace:
             return True
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, study: str | None = None) -> Iterator[None]:
         """One writer at a time. The system frees the lock when its holder dies."""
         from filelock import FileLock, Timeout
 
-        self.create()
-        lock = FileLock(self.root / ".lock")
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            log.info("Another run is using %s. Waiting for it to end.", self.root)
-            lock.acquire()
-        try:
-            if not self.marker.exists():
-                write_json(self.marker, {"format": FORMAT})
+        lock = FileLock(private(self.root) / ".lock")
+        with ExitStack() as held:
+            try:
+                held.enter_context(lock.acquire(blocking=False))
+            except Timeout:
+                log.info("Another run is using %s. Waiting for it to end.", self.root)
+                held.enter_context(lock.acquire())
+            self.claim(study)
+            held.callback(self.clear_scratch)
             self.clear_scratch()
+            for folder in (self.scratch, *(self.folders(study) if study else ())):
+                private(folder)
             yield
-        finally:
-            self.clear_scratch()
-            lock.release()

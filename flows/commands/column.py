@@ -4,7 +4,7 @@ from itertools import groupby
 
 import polars as pl
 
-from flows.ingest.store import column_labels, read_columns
+from flows.ingest.store import column_labels, read_columns, stored
 from flows.text import suggestion, year_ranges
 from flows.workspace import Workspace
 from ml.errors import InputError
@@ -14,8 +14,7 @@ LISTED_MATCHES = 40
 
 
 def catalogue(workspace: Workspace) -> dict[int, dict[str, str]]:
-    years = sorted(int(path.stem) for path in workspace.parquet.glob("[0-9]*.parquet"))
-    found = {year: column_labels(workspace, year) for year in years}
+    found = {year: column_labels(workspace, year) for year in stored(workspace)}
     if not found:
         raise InputError(f"No files have been read into {workspace.root}. Add --data DIR.")
     return found

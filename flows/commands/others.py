@@ -8,10 +8,10 @@ from pathlib import Path
 
 from flows.study.loading import BUNDLED, load_study, parse_overrides, parse_study
 from flows.study.settings import Study, parse_years
-from flows.workspace import Workspace, read_json, write_json
+from flows.workspace import Workspace, private, read_json, write_json
 from ml.errors import InputError
 
-TABLE_COLUMNS = ("outcome", "weight", "stratum", "psu")
+TABLE_OPTIONS = ("outcome", "id", "weight", "stratum", "psu", "sheet")
 
 
 def show_progress() -> None:
@@ -43,12 +43,12 @@ def run(arguments: Namespace) -> None:
     from flows.service.server import prefect_api
 
     # What can be refused at once is, before Prefect is started.
-    table = {role: name for role in TABLE_COLUMNS if (name := getattr(arguments, role, None))}
+    table = {role: name for role in TABLE_OPTIONS if (name := getattr(arguments, role, None))}
     if arguments.table and "outcome" not in table:
         raise InputError("--table needs --outcome, the name of its yes/no column.")
     if table and not arguments.table:
         raise InputError(
-            "--outcome, --weight, --stratum and --psu go with --table. For yearly files, use "
+            f"--{next(iter(table))} goes with --table. For yearly files, the outcome is set with "
             "--set outcome=NAME."
         )
     study_of(arguments)
@@ -66,18 +66,20 @@ def run(arguments: Namespace) -> None:
 
 
 def demo(arguments: Namespace) -> None:
-    from flows.synthetic.files import write_years
-    from flows.warehouse.publish import published_state
+    from flows.ingest.store import require_no_real_years
+    from flows.pipeline.guards import require_no_real_data
+    from flows.synthetic.files import require_synthetic, write_years
 
     workspace, study = Workspace.at(arguments.workspace), study_of(arguments)
-    if published_state(workspace, study.name).get("is_real_survey"):
-        raise InputError(f"{workspace.root} holds a real study. Give the demo another --workspace.")
+    workspace.prepare(study.name)
+    require_no_real_years(workspace)
+    require_no_real_data(workspace.warehouse(study.name))
     show_progress()
     wanted = {"years": study.years or list(range(2007, 2019)), "scale": arguments.scale}
-    folder = workspace.root / "synthetic" / study.name
+    folder = private(workspace.synthetic(study.name))
     if read_json(folder / "made.json") != wanted:
-        workspace.create()
-        for path in [folder / "made.json", *folder.glob("hn*_all.sas7bdat")]:
+        require_synthetic(earlier := list(folder.glob("hn*_all.sas7bdat")))
+        for path in [folder / "made.json", *earlier]:
             path.unlink(missing_ok=True)
         write_years(folder, wanted["years"], arguments.scale)
         write_json(folder / "made.json", wanted)
@@ -120,7 +122,8 @@ def synth(arguments: Namespace) -> None:
 
 def report(arguments: Namespace) -> None:
     from flows.commands.sql import warehouse_of
-    from flows.report import output
+    from flows.report import folder, output
+    from flows.warehouse.publish import settle
 
     workspace, name = Workspace.at(arguments.workspace), warehouse_of(arguments).stem
     if not workspace.warehouse(name).exists():
@@ -128,9 +131,10 @@ def report(arguments: Namespace) -> None:
             f"There is no warehouse {workspace.warehouse(name)}. Start with `knhanes run`."
         )
     show_progress()
-    with workspace.locked():
-        output.write(workspace, name)
-    print(output.page(workspace, name))
+    with workspace.locked(name):
+        settle(workspace, name)
+        output.rewrite(workspace, name)
+    print(workspace.report(name) / folder.PAGE)
 
 
 def status(arguments: Namespace) -> None:
@@ -154,6 +158,8 @@ def score(arguments: Namespace) -> None:
             absolute(arguments.out),
             arguments.year,
             arguments.contributions,
+            arguments.sheet,
+            arguments.id,
         )
     )
 
@@ -166,5 +172,5 @@ def column(arguments: Namespace) -> None:
     if arguments.data:
         show_progress()
         with workspace.locked():
-            ingest(workspace, absolute(arguments.data), [])
+            ingest(workspace, absolute(arguments.data))
     print(describe(workspace, arguments.name))

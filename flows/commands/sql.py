@@ -32,8 +32,15 @@ def for_json(cell: object) -> object:
     return float(cell) if isinstance(cell, Decimal) else cell
 
 
-def is_synthetic(connection: Connection) -> bool:
-    return connection.execute("from cohort.years where is_synthetic").fetchall() != []
+def warning_about(connection: Connection) -> str | None:
+    query = """select (select bool_or(is_synthetic) from cohort.years),
+        (select bool_or(is_synthetic) from results.runs)"""
+    ((is_synthetic, has_synthetic_runs),) = connection.execute(query).fetchall()
+    if is_synthetic:
+        return "Synthetic data: no figure describes real people."
+    if has_synthetic_runs:
+        return "Synthetic data: results has runs that describe no real people. See results.runs."
+    return None
 
 
 def print_result(connection: Connection, query: str, style: str) -> None:
@@ -55,10 +62,18 @@ def print_result(connection: Connection, query: str, style: str) -> None:
 
 
 def sql(arguments: Namespace) -> None:
+    warehouse = warehouse_of(arguments)
+    state = Workspace(warehouse.parent).state(warehouse.stem)
+    if state.get("run_id") and not state["key"]:  # as `build` could leave it up to 0.2.0
+        print(
+            "cohort was built after the last run, and may hold other people than results and "
+            "report. `knhanes run` brings them together.",
+            file=sys.stderr,
+        )
     try:
-        with reading(warehouse_of(arguments)) as connection:
-            if is_synthetic(connection):
-                print("Synthetic data: no figure describes real people.", file=sys.stderr)
+        with reading(warehouse) as connection:
+            if warning := warning_about(connection):
+                print(warning, file=sys.stderr)
             print_result(connection, arguments.query, arguments.format)
     except DatabaseError as error:
         raise InputError(str(error)) from error

@@ -1,20 +1,23 @@
 """Turning cells into numbers or clean text, the same way for every format."""
 
-import re
-
 import polars as pl
-from polars import selectors
 
 from ml.errors import InputError
 
-BLANKS = ["", ".", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "#NULL!", "<NA>"]
-INDEX_COLUMN = re.compile(r"Unnamed: \d+|__index_level_\d+__")
-DECIMAL_COMMA = r"^[-+]?(\d+|\d{1,3}(\.\d{3})+)(,\d+)?([eE][-+]?\d+)?$"
-DECIMAL_POINT = r"^[-+]?(\d+|\d{1,3}(,\d{3})+)?(\.\d+)?([eE][-+]?\d+)?$"
-SPACED_DIGITS = r"^[-+]?\d{1,3}( \d{3})+([.,]\d+)?$"
-EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
-# Digits that a number would not preserve: 007, or more than a float holds.
-IDENTIFIER = r"^(0\d+|\d{16,})$"
+# Also SAS's and Stata's .a to .z, Excel's errors, and the lowest double, as some exports write it.
+BLANK = (
+    r"^(|\.[A-Za-z_]?|NA|N/A|n/a|NaN|nan|NaT|NULL|null|<NA>|#N/A|#NAME\?"
+    r"|#(NULL|DIV/0|VALUE|REF|NUM)!|-1[.,][78]\d*[eE]\+?308)$"
+)
+# What a number looks like, by the file's decimal mark. "" is a point that nothing has proved.
+NUMBER = {
+    ".": r"^[-+]?(([0-9]+|[1-9]\d{0,2}(,\d{3})+)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?$",
+    ",": r"^[-+]?(([0-9]+|[1-9]\d{0,2}(\.\d{3})+)(,[0-9]+)?|,[0-9]+)([eE][-+]?[0-9]+)?$",
+    "": r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$",
+    "unknown": r"^[-+]?[0-9]+$",
+}
+SPACED_DIGITS = r"^[-+]?\d{1,3}([ '’]\d{3})+([.,]\d+)?$"  # noqa: RUF001
+IDENTIFIER = r"^(0\d+|\d{16,})$"  # digits that a number would not preserve
 
 
 def as_text(column: pl.Series) -> pl.Series:
@@ -24,96 +27,90 @@ def as_text(column: pl.Series) -> pl.Series:
     return column.cast(pl.String).str.strip_suffix(".0")
 
 
-def clean_text(name: str) -> pl.Expr:
-    # Python's bytes, as pandas writes SAS text to CSV: b'A801218701'.
-    # NFKC joins Hangul that macOS has split, and narrows full-width digits.
-    text = pl.nth(int(name)).str.replace(r"^b'(.*)'$", "$1").str.normalize("NFKC")
-    text = text.str.strip_chars(" \t\r\n\0")
-    text = (
-        pl.when(text.str.contains(SPACED_DIGITS))
-        .then(text.str.replace_all(" ", ""))
-        .otherwise(text)
-    )
-    return pl.when(~text.is_in(BLANKS)).then(text).alias(name)
+def unwrapped(texts: pl.Series) -> pl.Series:
+    """Without padding, or the b'...' in which pandas writes SAS text to CSV."""
+    return texts.str.replace(r"^b'(.*)'$", "$1").str.strip_chars(" \t\r\n\0\xa0")
+
+
+def cleaned(texts: pl.Series) -> pl.Series:
+    distinct = texts.unique()
+    # NFKC joins Hangul that macOS has split and narrows full-width digits. 10² must not become 102.
+    text = unwrapped(distinct).str.replace(r"(\d)([¹²³⁰-⁹])", "$1^$2").str.normalize("NFKC")
+    text = text.str.strip_chars().str.replace(r"^−", "-")
+    text = text.str.replace_all("[ '’]", "").zip_with(text.str.contains(SPACED_DIGITS), text)  # noqa: RUF001
+    return texts.replace(distinct, text.set(text.str.contains(BLANK), None))
 
 
 def looks_numeric(texts: pl.Series) -> pl.Series:
-    return texts.str.contains(DECIMAL_POINT) | texts.str.contains(DECIMAL_COMMA)
+    return texts.str.contains(f"{NUMBER['.']}|{NUMBER[',']}")
 
 
-def decimal_mark(values: pl.Series) -> str | None:
-    """The mark that these values prove: 1,5 does and 1,500 does not."""
-    telling = values.filter(~values.str.contains(EITHER_WAY))
-    fits = {",": telling.str.contains(DECIMAL_COMMA), ".": telling.str.contains(DECIMAL_POINT)}
-    possible = [mark for mark, fit in fits.items() if fit.all()]
-    return possible[0] if len(possible) == 1 else None
-
-
-def parse_numbers(texts: list[pl.Series]) -> list[pl.Series]:
-    """Columns of numbers become Float64. Others, ambiguous ones among them, stay text."""
-    distinct = {column.name: column.drop_nulls().unique() for column in texts}
-    numeric = {
-        name: values
-        for name, values in distinct.items()
-        if looks_numeric(values).all()
-        and values.str.contains(r"\d").all()
-        and not values.str.contains(IDENTIFIER).any()
-    }
-    own = {name: decimal_mark(values) for name, values in numeric.items()}
-    proven = [mark for mark in own.values() if mark]
-    of_file = max(".,", key=proven.count) if proven else None
-
-    def parse(column: pl.Series) -> pl.Series:
-        if column.name not in numeric:
-            return column
-        mark = own[column.name] or of_file
-        if mark is None and numeric[column.name].str.contains(",").any():
-            return column
-        if (
-            not numeric[column.name]
-            .str.contains(DECIMAL_COMMA if mark == "," else DECIMAL_POINT)
-            .all()
-        ):
-            return column
-        plain = column.str.replace_all("." if mark == "," else ",", "", literal=True)
-        return plain.str.replace(",", ".", literal=True).cast(pl.Float64)
-
-    return [parse(column) for column in texts]
-
-
-def tidy(rows: pl.DataFrame) -> pl.DataFrame:
-    """Every column as Float64 or String, with blanks as null and without empty rows."""
-    kept = [column for column in rows if column.name and not INDEX_COLUMN.fullmatch(column.name)]
-    names = [column.name.strip() for column in kept]
-    # By position, because polars reads a name such as "*" or "^a$" as a pattern.
-    frame = pl.DataFrame([column.alias(str(i)) for i, column in enumerate(kept)])
-    is_number = selectors.numeric() | selectors.boolean()
-    frame = frame.with_columns(
-        is_number.cast(pl.Float64).fill_nan(None), (~is_number).cast(pl.String)
+def lists_codes(distinct: pl.Series, surely: bool = False) -> bool:
+    """Whether these could be several answers in one cell, as 1,3 is beside 1 and 3."""
+    if not (pairs := distinct.filter(distinct.str.contains(",")).str.split(",").to_list()):
+        return False
+    codes = set(distinct.str.replace(",.*", "")) - {"0"}
+    if surely and {pair[1] for pair in pairs} == {"5"}:
+        return False
+    return all(
+        a != b and (b in codes or (not surely and len(a + b) == 2 and "0" < a < b))
+        for a, b, *_ in pairs
     )
-    texts = frame.select(clean_text(c.name) for c in frame if c.dtype == pl.String)
-    frame = frame.with_columns(parse_numbers(texts.get_columns()))
-    if frame.width:
-        frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
-    frame.columns = names
-    return frame
 
 
-def numbers(column: pl.Series, file_name: str, shown_as: str | None = None) -> pl.Series:
+def decimal_mark(texts: list[pl.Series], unproved: str) -> str:
+    """A file has one: that which most columns prove. 25,3 proves it, and 1,500 and 1,3 do not."""
+    proofs = []
+    for distinct in (column.drop_nulls().unique() for column in texts):
+        values = distinct.filter(looks_numeric(distinct))
+        if len(values) > len(distinct) / 2 and not lists_codes(values):
+            fitting = [mark for mark in ".," if values.str.contains(NUMBER[mark]).all()]
+            proofs += fitting if len(fitting) == 1 else []
+    return max(".,", key=proofs.count) if proofs else unproved
+
+
+def parsed(column: pl.Series, mark: str) -> pl.Series:
+    """The cells as numbers, with null for those that are none."""
+    if column.dtype != pl.String:
+        return column.cast(pl.Float64)
+    distinct = column.unique()
+    plain = distinct.str.replace_all("." if mark == "," else ",", "", literal=True)
+    values = plain.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    return column.replace_strict(distinct, values.set(~distinct.str.contains(NUMBER[mark]), None))
+
+
+def holds_numbers(texts: pl.Series, mark: str) -> bool:
+    distinct = texts.drop_nulls().unique()
+    is_number = distinct.str.contains(NUMBER[mark]) & ~distinct.str.contains(IDENTIFIER)
+    return is_number.all() and not (mark == "," and lists_codes(distinct, surely=True))
+
+
+def without_artefacts(rows: pl.DataFrame) -> pl.DataFrame:
+    """The lowest double is missing, and 5.4e-79 is how pandas reads a SAS transport file's zero."""
+    value = pl.col(pl.Float64)
+    is_missing = value.is_nan() | (value.is_finite() & (value < -1e308))
+    mended = pl.when(value.is_between(5e-79, 6e-79)).then(0.0).when(~is_missing).then(value)
+    return rows.with_columns(mended.name.keep())
+
+
+def numbers(column: pl.Series, file_name: str, mark: str = "unknown") -> pl.Series:
     """A column that has to be numeric, or an error that says why it is not."""
-    parsed = column.cast(pl.Float64, strict=False)
-    bad = column.filter(column.is_not_null() & ~parsed.is_finite().fill_null(False))
+    values = parsed(column, mark)
+    bad = column.filter(column.is_not_null() & ~values.is_finite().fill_null(False))
     if bad.is_empty():
-        return parsed
+        return values
     texts = bad.cast(pl.String)
     words = texts.filter(~looks_numeric(texts))
     if words.is_empty():
-        words, cause = texts, "Its commas could mark decimals or thousands. Save it without them."
+        words, cause = (
+            texts,
+            "Its marks could mark decimals or thousands. Save it with decimal points.",
+        )
     elif len(words) > column.count() / 2:
         cause = "If these are value labels, export the file again with codes in their place."
     else:
-        cause = "Correct or blank such cells."
+        cause = "Correct such cells, or give them a meaning in a study file."
     raise InputError(
-        f"{file_name}, column {shown_as or column.name}: {len(words):,} cells are not numbers, "
+        f"{file_name}, column {column.name}: {len(words):,} cells are not numbers, "
         f"such as {words[0]!r}. {cause}"
     )

@@ -8,16 +8,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from flows import limits
-from flows.ingest.formats import SUFFIXES, CutShortError
+from flows.ingest.formats import SUFFIXES, suffix_of
+from flows.ingest.table import CutShortError
 from flows.workspace import Workspace
 from ml.errors import InputError
 
 # hn20_all, HN24_ALL(SAS), hn20_all (1), and for stacked years hn1618_all or hn16-18_all.
 MAIN_FILE = re.compile(r"hn([\d_-]+)_all", re.IGNORECASE)
+WORKSPACE_FOLDERS = ("synthetic", "versions", "reports", "attempts", "kept")
 
 
 def is_main_file(path: Path) -> bool:
-    return bool(MAIN_FILE.match(path.name)) and path.suffix.lower() in SUFFIXES
+    return bool(MAIN_FILE.match(path.name)) and suffix_of(path) in SUFFIXES
 
 
 def is_zip(path: Path) -> bool:
@@ -36,20 +38,29 @@ def holds_main_file(path: Path) -> bool:
         with zipfile.ZipFile(path) as archive:
             return any(is_main_file(Path(name)) for name in archive.namelist())
     except zipfile.BadZipFile:
-        return False  # neither its name nor its content says that it is ours
+        return True  # it may hold a year, which must not count as removed
 
 
-def files_below(folder: Path) -> list[Path]:
-    """Leaves out hidden entries, and workspaces, which may hold the demo's synthetic files."""
-    entries = [path for path in sorted(folder.iterdir()) if not path.name.startswith(".")]
-    inner = [
-        path
-        for path in entries
-        if path.is_dir() and not path.is_symlink() and not Workspace(path).marker.exists()
-    ]
-    return [path for path in entries if path.is_file()] + [
-        f for path in inner for f in files_below(path)
-    ]
+def files_below(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    """Follows links. Leaves out hidden entries and a workspace's own, such as the demo's files."""
+    visited.add(folder.resolve())
+    is_workspace = Workspace(folder).marker.exists()
+    for path in sorted(folder.iterdir(), key=lambda path: (path.is_dir(), path)):
+        if path.name.startswith(".") or (is_workspace and path.name in WORKSPACE_FOLDERS):
+            continue
+        if (
+            path.is_symlink()
+            and not path.exists()
+            and not (is_workspace and ".duckdb" in path.name)
+        ):
+            raise InputError(
+                f"{path} links to {path.readlink()}, which cannot be reached. If that is on a "
+                "share or a disk, mount it. If it is gone for good, delete the link."
+            )
+        if path.is_file():
+            yield path
+        elif path.is_dir() and path.resolve() not in visited:
+            yield from files_below(path, visited)
 
 
 def find_files(data: Path) -> list[Path]:
@@ -58,7 +69,7 @@ def find_files(data: Path) -> list[Path]:
         return [data]
     if not data.is_dir():
         raise InputError(f"There is no folder {data}.")
-    visible = files_below(data)
+    visible = files_below(data, set())
     found = [p for p in visible if is_main_file(p) or (is_zip(p) and holds_main_file(p))]
     if not found:
         raise InputError(

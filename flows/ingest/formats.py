@@ -1,115 +1,105 @@
-"""One reader for each file format. All return the same kind of table."""
+"""Opening a file with the one reader of its format."""
 
-import re
+import gzip
+import io
 import zipfile
-from dataclasses import dataclass, field
+import zlib
+from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
+from pyreadstat import PyreadstatError, ReadstatError
+from python_calamine import CalamineError
 
 from flows import limits
-from flows.ingest import cells, grids
+from flows.ingest.delimited import read_delimited
+from flows.ingest.statistical import READERS, read_statistical
+from flows.ingest.table import CutShortError, Table, plain_name
+from flows.ingest.workbooks import read_workbook
 from ml.errors import InputError
 
-STATISTICAL = {".sas7bdat", ".sav", ".zsav", ".dta"}
-EXCEL = {".xlsx", ".xlsm", ".xls"}
+WORKBOOKS = {".xlsx", ".xlsm", ".xls"}
 DELIMITED = {".csv", ".tsv", ".txt"}
-SUFFIXES = STATISTICAL | EXCEL | DELIMITED | {".parquet"}
+SUFFIXES = {*READERS, *WORKBOOKS, *DELIMITED, ".parquet"}
+REFUSALS = (
+    ReadstatError,
+    PyreadstatError,
+    CalamineError,
+    pl.exceptions.ComputeError,
+    gzip.BadGzipFile,
+    UnicodeDecodeError,
+)
+ENDS_EARLY = ("Unable to read from file", "Unable to seek", "expected number of rows")
 
 
-class CutShortError(InputError):
-    """The file cannot be read to its end, as when it is still being copied."""
-
-    def __init__(self, name: str, reason: object) -> None:
-        detail = str(reason).strip().splitlines()[0][:120] if str(reason).strip() else "no data"
-        super().__init__(f"{name} is truncated or damaged ({detail}). Copy or download it again.")
+def suffix_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-@dataclass(frozen=True)
-class Table:
-    """Every column is Float64 or String."""
-
-    name: str
-    rows: pl.DataFrame
-    labels: dict[str, str] = field(default_factory=dict)
-
-    def find(self, column: str) -> str | None:
-        return next((c for c in self.rows.columns if c.lower() == column.lower()), None)
+def read_parquet(data: bytes, name: str) -> Table:
+    if data.startswith(b"PAR1") and not data.endswith(b"PAR1"):
+        raise CutShortError(name, "it has no footer")
+    scan = pl.scan_parquet(io.BytesIO(data))
+    limits.require_shape(scan.select(pl.len()).collect().item(), len(scan.collect_schema()), name)
+    return Table(name, scan.collect())
 
 
-def read_statistical(path: Path, keep_missing_codes: bool) -> tuple[pl.DataFrame, dict[str, str]]:
-    from polars_readstat import ScanReadstat, scan_readstat
-
-    about = ScanReadstat(str(path)).metadata
-    columns = about.get("columns") or about["variables"]
-    limits.require_shape(about["row_count"], len(columns), path.name)
-    declared = [
-        column["name"]
-        for column in columns
-        if keep_missing_codes and (column.get("missing_doubles") or column.get("missing_strings"))
-    ]
-    restore = {"columns": declared, "mode": "merged_string", "use_value_labels": False}
-    rows = scan_readstat(
-        str(path), preserve_order=True, informative_nulls=restore if declared else None
-    ).collect()
-    # The SAS reader returns what there is of a truncated file without complaint.
-    if rows.height < about["row_count"]:
-        raise EOFError(f"{rows.height:,} of {about['row_count']:,} rows")
-    return rows, {column["name"]: column["label"] for column in columns if column.get("label")}
+def with_plain_types(table: Table) -> Table:
+    """Dates and the like become text, and so do whole numbers that a float could not hold."""
+    kept, notes = [], list(table.notes)
+    for column in table.rows:
+        kind = column.dtype
+        if kind.is_nested() or kind in (pl.Duration, pl.Object):
+            notes.append(f"{column.name} is left out: it holds {kind}, not numbers or text.")
+        else:
+            is_number = kind.is_numeric() or kind == pl.Boolean
+            is_exact = is_number and (
+                kind.is_float() or not (column.cast(pl.Float64).abs() >= 2**53).any()
+            )
+            kept.append(column.cast(pl.Float64 if is_exact else pl.String))
+    return replace(table, rows=pl.DataFrame(kept), notes=notes)
 
 
-def read_parquet(path: Path) -> pl.DataFrame:
-    from pyarrow import parquet
-
-    about = parquet.read_metadata(path)
-    limits.require_shape(about.num_rows, about.num_columns, path.name)
-    rows = pl.read_parquet(path, glob=False)
-    return rows.select(column for column in rows if not column.dtype.is_nested())
-
-
-def check_workbook(path: Path) -> None:
-    """A workbook is a zip, and its reader allocates the whole rectangle that a sheet spans."""
-    with zipfile.ZipFile(path) as workbook:
-        members = workbook.infolist()
-        unpacked = sum(member.file_size for member in members)
-        limits.require(unpacked, limits.FILE_BYTES, path.name, "bytes when unpacked")
-        for member in members:
-            with workbook.open(member) as part:
-                span = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
-            if span:
-                width = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(span[1])))
-                limits.require_shape(int(span[2]), width, path.name)
-
-
-def read_table(path: Path, keep_missing_codes: bool = True) -> Table:
-    """Reads a file of any supported format.
+def read_table(
+    path: Path,
+    keep_missing_codes: bool = True,
+    sheet: str | None = None,
+    expected: Collection[str] = (),
+) -> Table:
+    """Reads a file of any supported format, gzipped or not.
 
     SPSS can declare codes such as 8 to be missing. KNHANES needs them back, because they carry
-    the skip logic. In a prepared table they mean what they say.
+    the skip logic. In a prepared table they mean what they say. `expected` names columns by which
+    to know the header, and a workbook's sheet of data.
     """
-    suffix, labels = path.suffix.lower(), dict[str, str]()
+    name, suffix = path.name, suffix_of(path)
+    expected = {plain_name(column).lower() for column in expected}
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
     if suffix not in SUFFIXES:
-        raise InputError(f"{path.name} is not of a known type ({', '.join(sorted(SUFFIXES))}).")
-    limits.require(path.stat().st_size, limits.FILE_BYTES, path.name, "bytes")
+        raise InputError(f"{name} is not of a known type ({', '.join(sorted(SUFFIXES))}).")
+    if sheet and suffix not in WORKBOOKS:
+        raise InputError(f"--sheet is for Excel workbooks, and {name} is none.")
+    limits.require(path.stat().st_size, limits.FILE_BYTES, name, "bytes")
     try:
-        if suffix in STATISTICAL:
-            rows, labels = read_statistical(path, keep_missing_codes)
-        elif suffix in EXCEL:
-            if suffix != ".xls":
-                check_workbook(path)
-            rows = grids.read_excel(path)
+        with gzip.open(path) if name.lower().endswith(".gz") else path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)
+        limits.require(len(data), limits.FILE_BYTES, name, "bytes or more when unpacked")
+        if suffix in READERS:
+            table = read_statistical(data, name, suffix, keep_missing_codes)
+        elif suffix in WORKBOOKS:
+            table = read_workbook(data, name, sheet, expected)
         elif suffix in DELIMITED:
-            rows = grids.read_delimited(path)
+            table = read_delimited(data, name, expected)
         else:
-            rows = read_parquet(path)
-    except (InputError, PermissionError):
-        raise
-    except (Exception, pl.exceptions.PanicException) as error:
-        # Five libraries, each with its own family of errors for a damaged file.
-        raise CutShortError(path.name, error) from error
-    rows = cells.tidy(rows)
-    if rows.is_empty():
-        raise InputError(f"{path.name} has no rows.")
-    return Table(path.name, rows, labels)
+            table = read_parquet(data, name)
+        return with_plain_types(table).tidied()
+    except (EOFError, zlib.error, zipfile.BadZipFile) as error:
+        raise CutShortError(name, error) from error
+    except OverflowError as error:
+        raise InputError(f"{name} has a date out of range. Remove that column's format.") from error
+    except REFUSALS as error:
+        if any(sign in str(error) for sign in ENDS_EARLY):
+            raise CutShortError(name, error) from error
+        raise InputError(f"{name} cannot be read as a {suffix} file: {error}.") from error

@@ -2,6 +2,9 @@
 
 import json
 import logging
+import os
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -12,7 +15,7 @@ from flows.ingest import discovery, yearly
 from flows.ingest.formats import read_table
 from flows.project import seed, versions
 from flows.text import year_ranges
-from flows.workspace import Workspace, read_json, replacing, write_json
+from flows.workspace import Workspace, flush, not_ours, read_json, write_json
 from ml.errors import InputError
 
 log = logging.getLogger("knhanes")
@@ -32,17 +35,25 @@ def parquet_path(workspace: Workspace, year: int) -> Path:
     return workspace.parquet / f"{year}.parquet"
 
 
-def fingerprint(path: Path) -> list[int | str]:
+def digests(files: Iterable[YearFile]) -> dict[str, str]:
+    return {str(file.survey_year): file.digest for file in files}
+
+
+def fingerprint(path: Path) -> list[int]:
     # The change time cannot be set by a copying program, unlike the modification time.
     status = path.stat()
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, versions()["code"]]
+    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 
 
-def stored_digest(workspace: Workspace, year: int) -> str | None:
-    try:
-        return parquet.read_metadata(parquet_path(workspace, year)).metadata[b"digest"].decode()
-    except (FileNotFoundError, KeyError, ArrowInvalid):
-        return None
+def stored(workspace: Workspace) -> dict[int, str]:
+    """The digest of each year in the folder. A file without one is the user's own."""
+    found = {}
+    for path in workspace.parquet.glob("20[0-9][0-9].parquet"):
+        with suppress(ArrowInvalid, OSError):
+            about = parquet.read_metadata(path).metadata or {}
+            if {b"digest", b"labels"} <= about.keys():
+                found[int(path.stem)] = about[b"digest"].decode()
+    return dict(sorted(found.items()))
 
 
 def column_labels(workspace: Workspace, year: int) -> dict[str, str]:
@@ -52,15 +63,12 @@ def column_labels(workspace: Workspace, year: int) -> dict[str, str]:
     return {name: labels.get(name, "") for name in about.schema.names}
 
 
-def remembered(workspace: Workspace, path: Path) -> list[YearFile] | None:
-    """The years of a file that has not changed since it was read, if their Parquet is in place."""
-    entry = read_json(workspace.parquet / "sources.json").get(str(path))
-    if not entry or entry["fingerprint"] != fingerprint(path):
+def last_read(workspace: Workspace, path: Path) -> list[YearFile] | None:
+    """The years of a file that has not been touched since it was read."""
+    entry = read_json(workspace.sources).get(str(path))
+    if not entry or entry["fingerprint"][:3] != fingerprint(path):
         return None
-    years = [YearFile(**year) for year in entry["years"]]
-    return (
-        years if all(stored_digest(workspace, y.survey_year) == y.digest for y in years) else None
-    )
+    return [YearFile(**year) for year in entry["years"]]
 
 
 def claim(found: dict[int, YearFile], year: YearFile) -> None:
@@ -72,46 +80,73 @@ def claim(found: dict[int, YearFile], year: YearFile) -> None:
         )
 
 
-def convert(workspace: Workspace, path: Path, found: dict[int, YearFile]) -> None:
-    entry, years = {"fingerprint": fingerprint(path)}, []
-    for file in discovery.unpacked(path, workspace.scratch):
+def convert(path: Path, scratch: Path, found: dict[int, YearFile]) -> list[YearFile]:
+    """Writes each year of a file into `scratch`."""
+    years = []
+    for file in discovery.unpacked(path, scratch):
         log.info("Reading %s", file.name)
-        table = read_table(file)
+        table = read_table(file, expected=["kstrata"])
         name = file.name if file == path else f"{path.name}/{file.name}"
         labels = json.dumps({column.lower(): label for column, label in table.labels.items()})
         for year, rows in yearly.split_years(table):
             mark = rows.get_column(yearly.SYNTHETIC_MARK, default=pl.Series())
             years.append(YearFile(year, name, yearly.digest_of(rows), len(rows), mark.count() > 0))
             claim(found, years[-1])
-            if stored_digest(workspace, year) != years[-1].digest:
-                with replacing(parquet_path(workspace, year)) as scratch:
-                    rows.write_parquet(
-                        scratch,
-                        compression="snappy",
-                        statistics=False,
-                        metadata={"digest": years[-1].digest, "labels": labels},
-                    )
-    index = workspace.parquet / "sources.json"
-    write_json(index, read_json(index) | {str(path): entry | {"years": list(map(asdict, years))}})
+            rows.write_parquet(
+                scratch / f"{year}.parquet",
+                compression="snappy",
+                statistics=False,
+                metadata={"digest": years[-1].digest, "labels": labels},
+            )
+    return years
 
 
-def ingest(workspace: Workspace, data: Path, years: list[int]) -> list[YearFile]:
-    """The survey years under `data`, limited to `years` if any are given."""
-    found: dict[int, YearFile] = {}
-    for path in discovery.find_files(data):
-        if (known := remembered(workspace, path)) is None:
-            convert(workspace, path, found)
-        for year in known or []:
-            claim(found, year)
-    for path in workspace.parquet.glob("[0-9]*.parquet"):
-        if path.stem.isdigit() and int(path.stem) not in found:
-            path.unlink()  # or a query on the folder would mix it with these years
-    chosen = [found[year] for year in sorted(found) if not years or year in years]
-    if not chosen:
+def require_no_real_years(workspace: Workspace) -> None:
+    mark = yearly.SYNTHETIC_MARK
+    if real := [
+        y for y in stored(workspace) if read_columns(workspace, y, {mark}).drop_nulls().is_empty()
+    ]:
         raise InputError(
-            f"The study is for {year_ranges(years)}, and {data} holds {year_ranges(found)}."
+            f"{workspace.root} holds real data of {year_ranges(real)}, which synthetic data would "
+            "replace. Give the synthetic data another --workspace."
         )
-    return chosen
+
+
+def ingest(workspace: Workspace, data: Path) -> list[YearFile]:
+    """The survey years under `data`. The stored years change only if all of them can be read."""
+    found: dict[int, YearFile] = {}
+    index, held, code = read_json(workspace.sources), stored(workspace), versions()["code"]
+    workspace.scratch.mkdir(parents=True, exist_ok=True)
+    for path in discovery.find_files(data):
+        known, now = last_read(workspace, path), [*fingerprint(path), code]
+        is_stored = known and all(held.get(year.survey_year) == year.digest for year in known)
+        if known and is_stored and index[str(path)]["fingerprint"] == now:
+            for year in known:
+                claim(found, year)
+        else:
+            years = convert(path, workspace.scratch, found)
+            index[str(path)] = {"fingerprint": now, "years": list(map(asdict, years))}
+    if synthetic := [year for year, file in found.items() if file.is_synthetic]:
+        if real := found.keys() - synthetic:
+            raise InputError(
+                f"{data} has real data of {year_ranges(real)} and synthetic data of "
+                f"{year_ranges(synthetic)}. Move the synthetic files out of it."
+            )
+        require_no_real_years(workspace)
+    for path in (parquet_path(workspace, year) for year in found.keys() - held):
+        if os.path.lexists(path):
+            raise not_ours(path)
+
+    workspace.parquet.mkdir(exist_ok=True)
+    for gone in held.keys() - found:
+        parquet_path(workspace, gone).unlink()  # or a query on the folder would mix it with these
+    for made in workspace.scratch.glob("*.parquet"):
+        made.chmod(0o600)
+        flush(made)
+        made.replace(workspace.parquet / made.name)
+    if index != read_json(workspace.sources):
+        write_json(workspace.sources, index)
+    return [found[year] for year in sorted(found)]
 
 
 def size_notes(files: list[YearFile]) -> list[str]:

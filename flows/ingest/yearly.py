@@ -7,7 +7,7 @@ import polars as pl
 
 from flows.ingest.cells import as_text, numbers
 from flows.ingest.discovery import year_in_name
-from flows.ingest.formats import Table
+from flows.ingest.table import Table
 from ml.errors import InputError
 
 SYNTHETIC_MARK = "knhanes_synthetic"
@@ -22,12 +22,18 @@ def design_columns(columns: list[str], year: int) -> dict[str, str]:
 
 def design_of(rows: pl.DataFrame, columns: dict[str, str], name: str) -> pl.DataFrame:
     """The checked design, under the warehouse's names."""
-    for column in columns.values():
-        if column not in rows.columns:
-            raise InputError(f"{name} has no column {column}, which the survey design needs.")
+    if lacking := [column for column in columns.values() if column not in rows.columns]:
+        raise InputError(
+            f"{name} has no column {', '.join(lacking)}, which the survey design needs."
+        )
     design = pl.DataFrame(
         [as_text(rows[columns[key]]).alias(key) for key in ("source_id", "stratum", "psu")]
     ).with_columns(weight=numbers(rows[columns["weight"]], name))
+    return checked(design, columns, name)
+
+
+def checked(design: pl.DataFrame, columns: dict[str, str], name: str) -> pl.DataFrame:
+    """`columns` gives the file's own names, for the messages."""
     ids, weighted = design["source_id"], design.filter(pl.col("weight") > 0)
     if ids.has_nulls():
         raise InputError(f"{name}: {ids.null_count():,} rows have no ID.")
@@ -60,17 +66,21 @@ def survey_years(table: Table) -> pl.Series:
     return years.cast(pl.Int32)
 
 
+def with_keys_as_typed(table: Table, column: pl.Series) -> pl.Series:
+    """A key stays a number only if that loses nothing of it."""
+    if column.name.lower() not in ("id", "kstrata", "psu") or column.dtype == pl.String:
+        return column
+    key = table.key(column.name)
+    return column if key.equals(as_text(column)) else key
+
+
 def split_years(table: Table) -> Iterator[tuple[int, pl.DataFrame]]:
     """Each year's rows in the order of their IDs, under lower-case names."""
     years = survey_years(table)
-    lower = [column.lower() for column in table.rows.columns]
-    if len(set(lower)) < len(lower):
-        repeated = next(column for column in lower if lower.count(column) > 1)
-        raise InputError(f"{table.name} has more than one column called {repeated!r}.")
-    rows = table.rows.rename(dict(zip(table.rows.columns, lower, strict=True)))
+    rows = pl.DataFrame([with_keys_as_typed(table, c).alias(c.name.lower()) for c in table.rows])
     for year in years.unique().sort():
         of_year = rows.filter(years == year)
-        design = design_of(of_year, design_columns(lower, year), table.name)
+        design = design_of(of_year, design_columns(rows.columns, year), table.name)
         yield year, of_year[design["source_id"].arg_sort()]
 
 

@@ -153,7 +153,19 @@ class Cohort:
             )
         numbers = range(1, self.study.split.folds + 1)
         groups = {f"fold {n}": self.training.take(self.training.fold == n) for n in numbers}
+        psus = self.design["psu"].gather(self.eligible_rows).n_unique()
         for name, people in (groups | {"the test set": self.test}).items():
+            if (
+                not len(people)
+                and self.study.split.method == "psu"
+                and psus < len(self.eligible_rows)
+            ):
+                raise InputError(
+                    f"Too few PSUs: each of the {psus} goes whole to the test set or to one of "
+                    f"{len(numbers)} folds, and {name} got none. Check that the PSU column is the "
+                    "right one and that --stratum is given if its numbers repeat across strata, or "
+                    "lower split.folds."
+                )
             cases, others = (
                 len(set(people.ids[(people.outcome == k) & (people.copies > 0)])) for k in (1, 0)
             )

@@ -7,7 +7,7 @@ import polars as pl
 from flows.pipeline.cache import Tables
 from flows.pipeline.cohort import Cohort
 from flows.study.codebook import outcome_of
-from flows.warehouse.database import connect, private_copy
+from flows.warehouse.database import connect, has_schema, private_copy
 from flows.workspace import Workspace
 from ml.evaluation.metrics import metrics
 from ml.evaluation.stage import Key, has_enough, head_counts, named, predict
@@ -43,9 +43,7 @@ def previous_run(workspace: Workspace, cohort: Cohort) -> Frozen | None:
         years["survey_year"].has_nulls(),
     ]
     with private_copy(warehouse, workspace.scratch) as copy, connect(copy) as connection:
-        has_runs = connection.execute(
-            "from duckdb_tables() where schema_name = 'results'"
-        ).fetchone()
+        has_runs = has_schema(connection, "results")
         if not (found := has_runs and connection.execute(LAST_COMPARABLE, alike).fetchone()):
             return None
         run_id, model, variant, arrays = found

@@ -1,19 +1,24 @@
-"""Whether a scheduled refresh has anything to do."""
+"""The scheduled refresh: it runs the study if, and only if, the files hold other data."""
 
+import logging
 import time
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 from flows.ingest import discovery, store
-from flows.ingest.formats import CutShortError
-from flows.pipeline.attempts import attempting
-from flows.report import output
+from flows.ingest.table import CutShortError
+from flows.pipeline import guards
+from flows.pipeline.run import AsTask, Inputs, directly
+from flows.report import folder
 from flows.study.settings import Study
-from flows.warehouse.publish import published_state
 from flows.workspace import Workspace
 
+log = logging.getLogger("knhanes")
+NOTHING_NEW = "Nothing is new since run %s."
 SETTLING_SECONDS = 5
 STALLED_SECONDS = 3600  # a file that is still unreadable after this long is damaged, not slow
 
@@ -42,28 +47,58 @@ def still_arriving(paths: list[Path]) -> list[Path]:
     return growing or open_for_writing(paths)
 
 
-def reason_to_skip(workspace: Workspace, study: Study, data: Path) -> str | None:
-    """Why the study should not run now. With nothing new, this only reads."""
-    known = {path: store.remembered(workspace, path) for path in discovery.find_files(data)}
-    files = [file for years in known.values() for file in years or ()]
-    if changed := [path for path, years in known.items() if years is None]:
-        if arriving := still_arriving(changed):
-            return f"{arriving[0].name} is still being copied. It is left for the next refresh."
-        with workspace.locked(), attempting(workspace, study.name) as attempt:
-            attempt.record("ingest")
-            try:
-                files = store.ingest(workspace, data, study.years)
-            except CutShortError as error:
-                if min(map(age, changed)) > STALLED_SECONDS:
-                    raise
-                return f"{error} It may still be arriving, so it is left for the next refresh."
-    found = {
-        (str(f.survey_year), f.digest)
-        for f in files
-        if not study.years or f.survey_year in study.years
-    }
-    state = published_state(workspace, study.name)
-    is_same = found == set(state.get("digests", {}).items())
-    if is_same and output.is_current(workspace, study.name, state.get("run_id", "")):
-        return f"Nothing is new since run {state['run_id']}."
-    return None
+def is_known(state: dict[str, Any], study: Study, data: Path, found: dict[str, str]) -> bool:
+    """Whether the study's years are as the last run saw them, or the last run on this folder.
+
+    Settings play no part, so a run that its operator made with other settings stays.
+    """
+
+    def of_study(digests: dict[str, str]) -> dict[str, str]:
+        return {
+            y: digest for y, digest in digests.items() if not study.years or int(y) in study.years
+        }
+
+    if not state.get("key"):
+        return False
+    seen, sources = [state["digests"]], state.get("sources", {})
+    seen += [
+        digests
+        for path, digests in sources.items()
+        if path == str(data) or state["digests"].items() <= digests.items()
+    ]
+    return bool(of_study(found)) and of_study(found) in map(of_study, seen)
+
+
+def refresh(
+    workspace: Workspace, study: Study, data: Path, as_task: AsTask = directly
+) -> str | None:
+    """Returns the run's summary, or logs why there was no run. With nothing new, it only reads."""
+    known = {path: store.last_read(workspace, path) for path in discovery.find_files(data)}
+    changed = [path for path, years in known.items() if years is None]
+    if changed and (arriving := still_arriving(changed)):
+        log.info("%s is still being copied. It is left for the next refresh.", arriving[0].name)
+        return None
+    found = store.digests(file for years in known.values() for file in years or ())
+    state = workspace.state(study.name)
+    is_idle = not changed and is_known(state, study, data, found)
+    if is_idle and folder.is_current(workspace.report(study.name), state["run_id"]):
+        log.info(NOTHING_NEW, state["run_id"])
+        return None
+
+    from flows.pipeline.study import complete, restore_report, started
+
+    with started(workspace, study, as_task) as run:
+        try:
+            inputs = run.stage("ingest", partial(Inputs.read, workspace, study, data))
+        except CutShortError as error:
+            if min(map(age, known)) > STALLED_SECONDS:
+                raise
+            log.info("%s It may still be arriving, so it is left for the next refresh.", error)
+            return None
+        state = workspace.state(study.name)  # another run may have ended while this one waited
+        if is_known(state, study, data, inputs.sources[str(data)] if changed else found):
+            restore_report(run, state["run_id"])
+            log.info(NOTHING_NEW, state["run_id"])
+            return None
+        guards.require_no_table(workspace.warehouse(study.name))
+        return complete(run, inputs)

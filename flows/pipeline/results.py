@@ -1,6 +1,7 @@
 """Writing a finished run into the next version of the warehouse."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -9,6 +10,7 @@ from flows.pipeline import attempts
 from flows.pipeline.cache import Tables
 from flows.pipeline.run import Inputs, Run
 from flows.project import versions
+from flows.report import output
 from flows.report.summary import summary
 from flows.study.codebook import outcome_of
 from flows.text import year_ranges
@@ -62,9 +64,10 @@ def publish(
     notes: list[str],
     previous_id: str | None,
 ) -> str:
-    """Returns the run's summary."""
-    run_id = run.attempt.run_id
-    with publishing(run.workspace, run.study.name, cohort) as draft:
+    """Publishes the results together with their report, and returns the run's summary."""
+    run_id, study = run.attempt.run_id, run.study.name
+    sources = run.workspace.state(study).get("sources", {}) | inputs.sources
+    with publishing(run.workspace, study, cohort) as draft:
         with connect(draft.path) as connection:
             row = run_row(run, inputs, results, notes + draft.notes, previous_id)
             row["run_number"] = len(tables.read(connection, "select run_id from results.runs")) + 1
@@ -81,10 +84,13 @@ def publish(
         draft.state = {
             "key": inputs.key,
             "digests": inputs.digests,
+            "sources": sources,
             "run_id": run_id,
             "summary": text,
         }
-        draft.state["is_real_survey"] = row["years"] is not None and not row["is_synthetic"]
+        run.stage(
+            "report", partial(output.draft_from, run.workspace, study, draft.path, draft.report)
+        )
     for path in run.attempt.folder.glob("*.json"):
         if path != run.attempt.path:
             path.unlink()

@@ -1,26 +1,27 @@
 """The study from files to report, in the order of the paper's Figure 2."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 import polars as pl
 
-from flows.ingest.prepared import TableSource
 from flows.pipeline import cohort as cohorts
-from flows.pipeline import forecast, newcomers, notes, results, workers
+from flows.pipeline import forecast, guards, newcomers, notes, results, workers
 from flows.pipeline.attempts import attempting
 from flows.pipeline.cache import Tables
 from flows.pipeline.cohort import Cohort
 from flows.pipeline.learning import Learning, stack
 from flows.pipeline.newcomers import Frozen
 from flows.pipeline.run import AsTask, Inputs, Run, directly
-from flows.report import output
+from flows.prepared.source import TableSource
+from flows.report import folder, output
 from flows.study.settings import Study
 from flows.warehouse.database import connect
-from flows.warehouse.publish import published_state, publishing
+from flows.warehouse.publish import publishing, settle
 from flows.workspace import Workspace
-from ml.errors import InputError
 
 log = logging.getLogger("knhanes")
 
@@ -85,50 +86,63 @@ def analyse(run: Run, cohort: Cohort, previous: Frozen | None) -> Tables:
     return tables | stack(scored) | described | {"years": years}
 
 
-def run_study(
-    workspace: Workspace, study: Study, source: Path | TableSource, as_task: AsTask = directly
-) -> str:
+@contextmanager
+def started(workspace: Workspace, study: Study, as_task: AsTask = directly) -> Iterator[Run]:
+    """A run that has the workspace to itself, after any interrupted publishing is finished."""
+    with workspace.locked(study.name), attempting(workspace, study.name) as attempt:
+        settle(workspace, study.name)
+        yield Run(workspace, study, attempt, as_task)
+
+
+def restore_report(run: Run, run_id: str) -> None:
+    if not folder.is_current(run.workspace.report(run.study.name), run_id):
+        run.stage("report", partial(output.rewrite, run.workspace, run.study.name))
+
+
+def complete(run: Run, inputs: Inputs) -> str:
     """Runs what has changed, publishes it, and returns the summary."""
-    with workspace.locked(), attempting(workspace, study.name) as attempt:
-        run, state = Run(workspace, study, attempt, as_task), published_state(workspace, study.name)
-        if isinstance(source, TableSource) and state.get("is_real_survey"):
-            raise InputError(
-                f"The warehouse {study.name} holds a cohort of survey years, which this table "
-                "would replace. Give the table its own with --set name=NAME."
-            )
-        inputs = run.stage("ingest", partial(Inputs.read, workspace, study, source))
-        if state.get("key") == inputs.key:
-            log.info("Nothing has changed since run %s.", state["run_id"])
-            run_id, summary = state["run_id"], state["summary"]
-        else:
-            database, cohort = build_cohort(run, inputs)
-            cohort.require_enough_cases()
-            previous = newcomers.previous_run(workspace, cohort)
-            tables = analyse(run, cohort, previous)
-            said = notes.about_changes(tables["years"], previous) + inputs.notes
-            said += notes.about_cohort(cohort) + notes.about_selection(tables["selection"])
-            previous_id = previous.run_id if previous else None
-            publish = partial(results.publish, run, inputs, database, tables, said, previous_id)
-            run_id, summary = attempt.run_id, run.stage("publish", publish)
-        if not output.is_current(workspace, study.name, run_id):
-            run.stage("report", partial(output.write, workspace, study.name))
+    workspace, name = run.workspace, run.study.name
+    if (state := workspace.state(name)).get("key") == inputs.key:
+        log.info("Nothing has changed since run %s.", state["run_id"])
+        restore_report(run, state["run_id"])
+        summary = state["summary"]
+    else:
+        guards.require_replaceable(workspace.warehouse(name), inputs.files)
+        database, cohort = build_cohort(run, inputs)
+        cohort.require_enough_cases()
+        previous = newcomers.previous_run(workspace, cohort)
+        tables = analyse(run, cohort, previous)
+        said = notes.about_changes(tables["years"], previous) + inputs.notes
+        said += notes.about_cohort(cohort) + notes.about_selection(tables["selection"])
+        previous_id = previous.run_id if previous else None
+        publish = partial(results.publish, run, inputs, database, tables, said, previous_id)
+        summary = run.stage("publish", publish)
     return (
         f"{summary}\n\n"
-        f"Warehouse: {workspace.warehouse(study.name)}\n"
-        f"Report:    {output.page(workspace, study.name)}"
+        f"Warehouse: {workspace.warehouse(name)}\n"
+        f"Report:    {workspace.report(name) / folder.PAGE}"
     )
 
 
+def run_study(
+    workspace: Workspace, study: Study, source: Path | TableSource, as_task: AsTask = directly
+) -> str:
+    with started(workspace, study, as_task) as run:
+        return complete(run, run.stage("ingest", partial(Inputs.read, workspace, study, source)))
+
+
 def build_only(workspace: Workspace, study: Study, data: Path) -> str:
-    """Files to cohort tables. Earlier runs' results stay as they are."""
-    with workspace.locked(), attempting(workspace, study.name) as attempt:
-        run, state = Run(workspace, study, attempt), published_state(workspace, study.name)
+    """Files to cohort tables, in a warehouse that has no results about other people."""
+    warehouse, merged = workspace.warehouse(study.name), []
+    with started(workspace, study) as run:
         inputs = run.stage("ingest", partial(Inputs.read, workspace, study, data))
+        guards.require_replaceable(warehouse, inputs.files)
         database, cohort = build_cohort(run, inputs)
-        with publishing(workspace, study.name, database) as draft:
-            draft.state = state | {
-                "key": state.get("key") if state.get("key") == inputs.key else None
-            }
+        if run_id := workspace.state(study.name).get("run_id"):
+            guards.require_same_cohort(warehouse, database, run_id)
+        else:
+            with publishing(workspace, study.name, database) as draft:
+                merged = draft.notes
     steps = cohort.described["flow"]["step", "people", "rows"].iter_rows()
     absent = [
         f"{name} is {why}." for name, why in cohort.unavailable.items() if name in study.candidates
@@ -139,6 +153,6 @@ def build_only(workspace: Workspace, study: Study, data: Path) -> str:
         + inputs.notes
         + notes.about_cohort(cohort)
         + absent
-        + draft.notes
-        + [f"Warehouse: {workspace.warehouse(study.name)}"]
+        + merged
+        + [f"Warehouse: {warehouse}"]
     )

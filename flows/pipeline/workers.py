@@ -1,10 +1,9 @@
-"""Where units of work run: on threads or processes here, or on a Dask cluster."""
+"""Where units of work run: the threads or processes of this machine, and their progress."""
 
 import hashlib
 import logging
 import multiprocessing
 import os
-import pickle
 import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -25,7 +24,6 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from flows.project import versions
 from flows.study.settings import Study
 from flows.workspace import replacing
 from ml.errors import InputError
@@ -101,43 +99,10 @@ def processes(count: int) -> Iterator[Pool]:
         ) from error
 
 
-def on_worker(work: Work, shared: Any, item: Any) -> np.ndarray:
-    single_threaded()
-    return work(shared, item)
-
-
-@contextmanager
-def cluster(address: str) -> Iterator[Pool]:
-    try:
-        import distributed
-    except ImportError as error:
-        raise InputError(
-            "dask_scheduler needs Dask. Install this project's `dask` extra."
-        ) from error
-
-    def pool(work: Work, shared: Any, items: dict[int, Any]) -> Iterator[tuple[int, np.ndarray]]:
-        # A task and not a scatter, so that the scheduler can remake it if its worker dies.
-        data = client.submit(pickle.loads, pickle.dumps(shared), pure=False)
-        futures = {
-            client.submit(on_worker, work, data, item, pure=False): i for i, item in items.items()
-        }
-        for future in distributed.as_completed(futures, loop=client.loop):
-            yield futures[future], future.result()
-
-    try:
-        client = distributed.Client(address, timeout=15, set_as_default=False)
-    except OSError as error:
-        raise InputError(f"No Dask scheduler answers at {address}.") from error
-    with client:
-        if any(found != versions() for found in client.run(versions, on_error="return").values()):
-            raise InputError(
-                "The Dask workers need the same knhanes-cvd and libraries as this run."
-            )
-        yield pool
-
-
 def pool_for(study: Study) -> AbstractContextManager[Pool]:
     if study.dask_scheduler:
+        from flows.pipeline.cluster import cluster
+
         return cluster(study.dask_scheduler)
     return (processes if study.effort == "exhaustive" else threads)(study.workers or cores())
 

@@ -1,6 +1,5 @@
 """The manuscript pack's Word and Excel files."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,8 +7,7 @@ import polars as pl
 import xlsxwriter
 
 from flows.report.tables import Table
-
-NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+from flows.text import NOT_IN_XML
 
 
 def workbook(path: Path) -> xlsxwriter.Workbook:

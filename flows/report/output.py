@@ -5,18 +5,10 @@ import json
 from pathlib import Path
 
 from flows.report.content import Content
+from flows.report.folder import install, seal
 from flows.warehouse.database import connect, private_copy
 from flows.warehouse.dbt import lineage_page
-from flows.workspace import Workspace, read_json, replacing, write_json
-
-
-def page(workspace: Workspace, study: str) -> Path:
-    return workspace.report(study) / "index.html"
-
-
-def is_current(workspace: Workspace, study: str, run_id: str) -> bool:
-    written = read_json(workspace.report(study) / ".written.json")
-    return written.get("run_id") == run_id and page(workspace, study).exists()
+from flows.workspace import Workspace
 
 
 def provenance(content: Content) -> dict[str, str]:
@@ -75,19 +67,17 @@ def render(content: Content, folder: Path) -> None:
     (folder / "index.html").write_text(html, encoding="utf-8")
 
 
-def write(workspace: Workspace, study: str) -> None:
-    """Replaces our own files one by one, and leaves alone whatever else a user keeps there."""
-    draft, folder = workspace.scratch / "report", workspace.report(study)
+def draft_from(workspace: Workspace, study: str, database: Path, draft: Path) -> None:
+    """Makes the whole report of a database that nobody else has open."""
+    with connect(database) as connection:
+        render(content := Content(connection), draft)
+    lineage_page(database, workspace.scratch).replace(draft / "lineage.html")
+    seal(draft, content.run["run_id"], workspace.report(study))
+
+
+def rewrite(workspace: Workspace, study: str) -> None:
+    """The report of the published warehouse, made again."""
+    draft = workspace.scratch / "report"
     with private_copy(workspace.warehouse(study), workspace.scratch) as copy:
-        with connect(copy) as connection:
-            render(content := Content(connection), draft)
-        lineage_page(copy, workspace.scratch).replace(draft / "lineage.html")
-    files = sorted(str(path.relative_to(draft)) for path in draft.rglob("*") if path.is_file())
-    for name in files:
-        with replacing(folder / name) as scratch:
-            (draft / name).replace(scratch)
-    for figure in (folder / "manuscript" / "figures").glob("figure_*"):
-        name = str(figure.relative_to(folder))
-        if name in read_json(folder / ".written.json").get("files", []) and name not in files:
-            figure.unlink()
-    write_json(folder / ".written.json", {"run_id": content.run["run_id"], "files": files})
+        draft_from(workspace, study, copy, draft)
+    install(workspace.report(study), draft)

@@ -13,6 +13,7 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 
 from flows.report.content import Content
+from flows.text import NOT_IN_XML
 
 WIDTH = 7.0  # inches: two journal columns
 # Okabe and Ito's palette, with line styles so that nothing rests on colour alone.
@@ -95,4 +96,4 @@ def render(figure: Figure, caption: str, content: Content) -> Drawn:
     figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
     figure.set_layout_engine("none")
     figure.savefig(png, format="png", dpi=300, pil_kwargs={"compress_level": 2})
-    return Drawn(caption, svg.getvalue(), png.getvalue())
+    return Drawn(caption, NOT_IN_XML.sub(" ", svg.getvalue().decode()).encode(), png.getvalue())

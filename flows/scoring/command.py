@@ -1,17 +1,19 @@
 """From a file of people to a file of probabilities and reasons."""
 
 import logging
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from flows.ingest.cells import as_text
-from flows.ingest.formats import Table, read_table
-from flows.ingest.prepared import is_identifier
+from flows.ingest.formats import read_table
+from flows.ingest.table import Table
 from flows.pipeline import workers
+from flows.prepared.identifiers import NAMED_LIKE_AN_ID, is_row_id
 from flows.scoring.recode import recoded
 from flows.scoring.stored import Stored
+from flows.study.codebook import raw_columns, with_inputs
 from flows.text import inert
 from flows.workspace import replacing
 from ml.errors import InputError
@@ -20,6 +22,7 @@ from ml.scorers.model import Model
 
 log = logging.getLogger("knhanes")
 OUTPUTS = (".csv", ".xlsx", ".parquet")
+EXCEL_ROWS = 2**20 - 1  # below the header
 
 
 def names_where(is_marked: np.ndarray, variables: list[str]) -> pl.Series:
@@ -54,21 +57,32 @@ def reasons(model: Model, values: np.ndarray, score: np.ndarray, count: int) -> 
     return columns | {"other_factors": gained - sizes.sum(axis=1)}
 
 
-def identifiers(table: Table, variables: list[str]) -> dict[str, pl.Series]:
-    named = next(filter(None, map(table.find, ("participant_id", "id", "source_id"))), None)
-    found = named or next(
-        (c.name for c in table.rows if c.name not in variables and is_identifier(c)), None
+def input_columns(stored: Stored) -> set[str]:
+    """The names, in lower case, under which the model's variables may come."""
+    variables = with_inputs(stored.model.variables, stored.study)
+    return raw_columns(variables, stored.study) | {name.lower() for name in variables}
+
+
+def id_column(table: Table, stored: Stored) -> str | None:
+    used = raw_columns(stored.study.candidates, stored.study) | input_columns(stored)
+    others = [name for name in table.rows.columns if name.lower() not in used]
+    candidates = chain(
+        map(table.find, ("participant_id", "id", "source_id")),
+        (name for name in others if NAMED_LIKE_AN_ID.search(name)),
+        (name for name in others if is_row_id(table.key(name), table.rows[name])),
     )
-    return {"id": as_text(table.rows[found])} if found else {}
+    return next(filter(None, candidates), None)
 
 
-def scored(stored: Stored, table: Table, year: int | None, contributions: int) -> pl.DataFrame:
+def scored(
+    stored: Stored, table: Table, ids: str | None, year: int | None, contributions: int
+) -> pl.DataFrame:
     model = stored.model
     values, is_implausible = recoded(table, stored, year)
     score, (lowest, highest) = model.score(values), model.training_range
     columns = {
         "row": np.arange(1, len(values) + 1),
-        **identifiers(table, model.variables),
+        **({"id": table.as_typed(ids)} if ids else {}),
         "probability": model.probability(score),
         "is_flagged": score >= model.threshold,
         "score": score,
@@ -108,14 +122,29 @@ def write(rows: pl.DataFrame, out: Path) -> None:
             rows.with_columns(texts).write_csv(scratch, include_bom=not is_ascii)
 
 
-def score_file(stored: Stored, path: Path, out: Path, year: int | None, contributions: int) -> str:
+def score_file(
+    stored: Stored,
+    path: Path,
+    out: Path,
+    year: int | None,
+    contributions: int,
+    sheet: str | None = None,
+    ids: str | None = None,
+) -> str:
     if out.suffix.lower() not in OUTPUTS:
         raise InputError(f"--out must end in one of {', '.join(OUTPUTS)}.")
     if out.exists() and path.exists() and out.samefile(path):
         raise InputError("--out is the input file, which would be lost. Choose another name.")
-    rows = scored(
-        stored, read_table(path, keep_missing_codes=not stored.is_table), year, contributions
-    )
+    table = read_table(path, not stored.is_table, sheet, input_columns(stored))
+    if out.suffix.lower() == ".xlsx" and table.rows.height > EXCEL_ROWS:
+        raise InputError(
+            f"An Excel sheet holds {EXCEL_ROWS:,} people, and {table.name} has "
+            f"{table.rows.height:,}. Let --out end in .csv or .parquet."
+        )
+    for note in table.notes:
+        log.info("%s: %s", table.name, note)
+    ids = table.require(ids) if ids else id_column(table, stored)
+    rows = scored(stored, table, ids, year, contributions)
     write(rows, out)
     lines = ["SYNTHETIC MODEL: these scores say nothing about real people."] * stored.is_synthetic
     lines += [stored.caveat] if stored.caveat else []

@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 
 from flows.ingest import yearly
-from flows.ingest.formats import Table
+from flows.ingest.cells import cleaned
 from flows.ingest.store import PREPARED, YearFile
+from flows.ingest.table import Table
 from flows.scoring.stored import Stored
 from flows.study import codebook
 from flows.warehouse import inline, problems, raw, tables
@@ -60,11 +61,15 @@ def recoded(table: Table, stored: Stored, year: int | None) -> tuple[np.ndarray,
     variables = list(dict.fromkeys([*wanted, *coded, *([] if stored.is_table else ["age"])]))
     years = years_of(table, stored, coded, year)
     groups = {year: (years == year).arg_true() for year in years.unique().sort()}
+    # A category such as 1,3 or 01 is text, even in a file where all of them look like numbers.
+    texts = filter(None, map(table.find, study.categories))
+    cells = table.rows.with_columns(cleaned(table.as_typed(name)) for name in texts)
     batches = [
         raw.Batch(
             YearFile(year, table.name, "", len(rows), False),
             pl.DataFrame({"source_id": rows}),
-            table.rows[rows],
+            cells[rows],
+            table.mark,
         )
         for year, rows in groups.items()
     ]

@@ -5,6 +5,7 @@ import os
 import shlex
 import signal
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,20 +13,27 @@ from typing import Any
 import psutil
 from filelock import FileLock, Timeout
 
-from flows.service.server import prefect_api
-from flows.workspace import Workspace
+from flows.service.clock import local_zone
+from flows.service.server import LOGIN, prefect_api
+from flows.workspace import Workspace, private
 from ml.errors import InputError
 
 
-def instructions(api: str) -> str:
+def instructions(api: str, login: Path | None, schedule: str) -> str:
+    """The password is named by its file, so that it reaches no log and no shell history."""
     program = shlex.quote(str(Path(sys.executable).with_name("prefect")))
-    return (
-        f"Prefect UI: {api.rstrip('/').removesuffix('/api')}\n"
-        "To run the study, paste this into another shell:\n\n"
-        f"  DO_NOT_TRACK=1 PREFECT_API_URL={shlex.quote(api)} {program} deployment run study/run "
-        "--watch\n\n"
-        "Press Ctrl-C to stop."
-    )
+    settings = f"DO_NOT_TRACK=1 PREFECT_API_URL={shlex.quote(api)}"
+    lines = [f"Prefect UI: {api.rstrip('/').removesuffix('/api')}"]
+    if login:
+        settings += f' PREFECT_API_AUTH_STRING="$(cat {shlex.quote(str(login))})"'
+        lines.append(f"Its password is the whole line in {login}")
+    lines += [
+        f"Refresh: {schedule}",
+        "To run the study, paste this into another shell:\n",
+        f"  {settings} {program} deployment run study/run --watch\n",
+        "Press Ctrl-C to stop.",
+    ]
+    return "\n".join(lines)
 
 
 def end_children() -> None:
@@ -39,16 +47,18 @@ def end_children() -> None:
         _, children = psutil.wait_procs(children, timeout=patience)
 
 
-async def serve_deployments(api: str, parameters: dict[str, Any], cron: str) -> None:
+async def serve_deployments(
+    api: str, login: Path | None, parameters: dict[str, Any], cron: str
+) -> None:
     from prefect.runner import Runner
     from prefect.schedules import Cron
     from prefect.types.entrypoint import EntrypointType
-    from tzlocal import get_localzone_name
 
     from flows.service.prefect_flows import refresh_flow, study_flow
 
+    zone = local_zone()
     try:
-        schedule = Cron(cron, timezone=get_localzone_name())
+        schedule = Cron(cron, timezone=zone)
     except ValueError as error:
         raise InputError(
             f"--cron {cron!r} is not a cron expression, such as '0 3 * * *'."
@@ -69,7 +79,7 @@ async def serve_deployments(api: str, parameters: dict[str, Any], cron: str) -> 
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(ending, stop.set)
     serving.add_done_callback(lambda _: stop.set())
-    print(instructions(api), flush=True)
+    print(instructions(api, login, f"{cron}, in local time (UTC{time.strftime('%z')})"), flush=True)
     await stop.wait()
     await asyncio.to_thread(end_children)
     if not serving.done():
@@ -80,15 +90,15 @@ async def serve_deployments(api: str, parameters: dict[str, Any], cron: str) -> 
 def serve(
     workspace: Workspace, study: str, parameters: dict[str, Any], port: int, cron: str
 ) -> None:
-    workspace.create()
+    workspace.prepare(study)
     os.environ["PREFECT_LOGGING_EXTRA_LOGGERS"] = "knhanes"
-    home = workspace.root / ".prefect" / study
-    home.mkdir(parents=True, exist_ok=True)
+    home = private(workspace.prefect(study))
+    login = None if os.environ.get("PREFECT_API_URL") else home / LOGIN
     os.chdir(home)  # Prefect would import a `flows` folder in the working directory before ours
     try:
         with FileLock(home / "lock", blocking=False), prefect_api(home, port) as api:
             try:
-                asyncio.run(serve_deployments(api, parameters, cron))
+                asyncio.run(serve_deployments(api, login, parameters, cron))
             finally:
                 end_children()
     except Timeout as error:

@@ -1,9 +1,10 @@
-"""A Prefect server on loopback, on a thread of this process so that it cannot outlive it.
+"""A Prefect server for its owner alone, on a thread of this process so that it cannot outlive it.
 
 Prefect reads its settings when it is imported, so import it only inside `prefect_api`.
 """
 
 import os
+import secrets
 import shutil
 import socket
 import sqlite3
@@ -14,11 +15,14 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
+from urllib.parse import quote
 
-from flows import USER_CACHE
+from flows import PRIVACY, USER_CACHE
+from flows.service.retries import retrying
 from ml.errors import InputError
 
 HOST = "127.0.0.1"
+LOGIN = "login"  # a file in the server's home
 
 
 def empty_database() -> Path:
@@ -44,18 +48,30 @@ def listen(port: int) -> socket.socket:
         ) from error
 
 
+def login(home: Path) -> str:
+    """Loopback is open to every account on the machine, so the server asks for a password."""
+    path, chosen = home / LOGIN, os.environ.get("PREFECT_SERVER_API_AUTH_STRING")
+    path.touch(mode=0o600)
+    path.write_text(chosen or path.read_text().strip() or f"owner:{secrets.token_urlsafe(24)}")
+    return path.read_text()
+
+
 @contextmanager
 def own_server(home: Path, port: int, is_lasting: bool) -> Iterator[str]:
     listener, database = listen(port), home / "prefect.db"
     address = f"http://{HOST}:{listener.getsockname()[1]}"
-    home.mkdir(parents=True, exist_ok=True)
-    is_new = not database.exists()
+    is_new, password = not database.exists(), login(home)
     if is_new and empty_database().exists():
         shutil.copyfile(empty_database(), home / "copy").replace(database)
+    for name in [name for name in os.environ if name.startswith("PREFECT_")]:
+        if name not in PRIVACY and "LOGGING" not in name:
+            del os.environ[name]  # meant for another server
     os.environ.update(
+        PREFECT_SERVER_API_AUTH_STRING=password,
+        PREFECT_API_AUTH_STRING=password,
         PREFECT_HOME=str(home),  # and so not the user's profile, which may point to a cloud
         PREFECT_API_URL=f"{address}/api",
-        PREFECT_SERVER_DATABASE_CONNECTION_URL=f"sqlite+aiosqlite:///{database}",
+        PREFECT_SERVER_DATABASE_CONNECTION_URL=f"sqlite+aiosqlite:///{quote(str(database))}",
         PREFECT_SERVER_UI_API_URL="/api",
         PREFECT_SERVER_UI_STATIC_DIRECTORY=str(home / "ui"),
         PREFECT_SERVER_CORS_ALLOWED_ORIGINS=address,
@@ -68,7 +84,7 @@ def own_server(home: Path, port: int, is_lasting: bool) -> Iterator[str]:
     import uvicorn
     from prefect.server.api.server import create_app
 
-    app = create_app(ephemeral=not is_lasting)
+    app = retrying(create_app(ephemeral=not is_lasting))
     server = uvicorn.Server(uvicorn.Config(app, log_level="critical", timeout_graceful_shutdown=2))
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
@@ -90,16 +106,27 @@ def own_server(home: Path, port: int, is_lasting: bool) -> Iterator[str]:
         thread.join(timeout=5)
 
 
+def require_access(api: str) -> None:
+    import httpx
+    from prefect import get_client
+
+    try:
+        with get_client(sync_client=True) as client:
+            client.hello()
+    except httpx.HTTPStatusError as error:
+        raise InputError(
+            f"The server at PREFECT_API_URL, {api}, answers {error.response.status_code}. If it "
+            "has a login, give it in PREFECT_API_AUTH_STRING."
+        ) from error
+    except (httpx.HTTPError, httpx.InvalidURL, RuntimeError) as error:
+        raise InputError(f"No Prefect server answers at PREFECT_API_URL, {api}.") from error
+
+
 @contextmanager
 def prefect_api(home: Path | None = None, port: int = 0) -> Iterator[str]:
     """The API in PREFECT_API_URL, or else our own: lasting in `home`, or temporary without."""
     if given := os.environ.get("PREFECT_API_URL"):
-        import httpx
-
-        try:
-            httpx.get(f"{given.rstrip('/')}/health", timeout=10)
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise InputError(f"No Prefect server answers at PREFECT_API_URL, {given}.") from error
+        require_access(given)
         yield given
     elif home:
         with own_server(home, port, is_lasting=True) as url:

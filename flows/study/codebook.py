@@ -82,6 +82,11 @@ def check_names(study: Study) -> None:
                 "bundled variable."
             )
         taken.add(name.lower())
+        if variable.kind == "categorical":
+            raise InputError(
+                f"{name}: only a prepared table's column can be categorical. For yearly files, "
+                "describe each category as a binary variable."
+            )
         if variable.kind == "continuous" and None in (variable.minimum, variable.maximum):
             raise InputError(
                 f"Give {name} a minimum and a maximum, so that a code such as 888 cannot pass "

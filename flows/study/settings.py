@@ -36,6 +36,11 @@ def as_mapping(given: object) -> object:
     return {code: code for code in given} if is_list and isinstance(given, list) else given
 
 
+def as_word(given: object) -> object:
+    """YAML reads an unquoted yes or no as true or false."""
+    return {True: "yes", False: "no"}[given] if isinstance(given, bool) else given
+
+
 def usable_name(name: str) -> str:
     if not re.fullmatch(r"[^\W\d][\w-]{0,60}", name) or name.lower() in TAKEN_NAMES:
         raise ValueError(
@@ -47,8 +52,7 @@ def usable_name(name: str) -> str:
 
 Years = Annotated[list[int], BeforeValidator(parse_years)]
 Names = Annotated[list[str], BeforeValidator(as_list)]
-Codes = Annotated[dict[float, float], BeforeValidator(as_mapping)]
-MissingCodes = Annotated[list[float], BeforeValidator(as_list)]
+Code = Annotated[float | str, Field(union_mode="left_to_right")]  # 999, or a text such as <0.03
 Model = Literal["mlp", "svm", "random_forest", "lightgbm"]
 Baseline = Literal["age_sex", "logistic", "framingham"]
 
@@ -57,11 +61,13 @@ class Variable(Section):
     """A raw column, as a predictor or a part of the outcome."""
 
     column: str
-    kind: Literal["binary", "ordinal", "continuous"]
+    kind: Literal["binary", "ordinal", "continuous", "categorical"]
     label: str | None = None
     unit: str | None = None
-    codes: Codes = {}
-    missing: MissingCodes = []
+    codes: Annotated[dict[Code, float], BeforeValidator(as_mapping)] = {}
+    missing: Annotated[list[Code], BeforeValidator(as_list)] = []
+    levels: dict[Code, Annotated[str, BeforeValidator(as_word)]] = {}
+    reference: Code | None = None
     minimum: float | None = None
     maximum: float | None = None
     years: Years = []
@@ -69,13 +75,16 @@ class Variable(Section):
     @model_validator(mode="after")
     def codes_fit_the_kind(self) -> Self:
         if self.kind == "binary":
-            self.codes = self.codes or {0: 0, 1: 1}
+            self.codes = self.codes or {0.0: 0.0, 1.0: 1.0}
             if not set(self.codes.values()) <= {0, 1}:
                 raise ValueError("a binary variable maps its codes to 0 and 1, as in {1: 1, 2: 0}")
         if self.kind == "ordinal" and not self.codes:
             raise ValueError("an ordinal variable lists its codes, as in codes: [1, 2, 3]")
         if both := set(self.codes) & set(self.missing):
-            raise ValueError(f"code {min(both):g} is under both codes and missing")
+            code = str(min(both, key=str)).removesuffix(".0")
+            raise ValueError(f"code {code} is under both codes and missing")
+        if self.kind == "categorical" and self.codes:
+            raise ValueError("a categorical variable names its codes, as in levels: {1: Seoul}")
         return self
 
 
@@ -85,8 +94,8 @@ class Correction(Section):
     variable: str
     years: Years = []
     column: str | None = None
-    codes: Codes = {}
-    missing: MissingCodes = []
+    codes: Annotated[dict[float, float], BeforeValidator(as_mapping)] = {}
+    missing: Annotated[list[float], BeforeValidator(as_list)] = []
 
 
 class Outcome(Section):

@@ -48,15 +48,20 @@ def write_rows(rows: pl.DataFrame, path: Path) -> None:
             write(rows.to_pandas(), scratch, file_label="SYNTHETIC", column_labels=dict(LABELS))
 
 
+def require_synthetic(paths: Sequence[Path]) -> None:
+    """Only these may be overwritten."""
+    for path in paths:
+        if path.exists() and not read_table(path).find(SYNTHETIC_MARK):
+            raise InputError(f"{path} holds real data. Move it, or choose another folder.")
+
+
 def write_years(
     out: Path, years: Sequence[int], scale: float = 1, file_format: str = "sas", seed: int = 1
 ) -> list[Path]:
     if not 0 < scale <= 20 or min(years) < 2007:
         raise InputError("Synthetic files need a scale above 0 and up to 20, and years from 2007.")
     paths = [out / NAMES[file_format].format(str(year)[2:]) for year in years]
-    for path in paths:
-        if path.exists() and SYNTHETIC_MARK not in read_table(path).rows.columns:
-            raise InputError(f"{path} holds real data. Choose another folder.")
+    require_synthetic(paths)
     for year, path in zip(years, paths, strict=True):
         _, rows = draw_year(year, scale, seed)
         write_rows(padded(rows, round(WIDTH * min(scale, 1)), year), path)

@@ -76,7 +76,12 @@ def recreate(connection: Connection, kind: str, schema: str, name: str, definiti
 
 def merge(connection: Connection, database: str, old_copy: Path, baseline: Inventory) -> Merged:
     """Brings over tables and views that changed in the old copy and not in this one."""
-    connection.execute(f'attach {literal(old_copy)} as "old copy"')
+    try:
+        connection.execute(f'attach {literal(old_copy)} as "old copy"')
+    except DatabaseError as error:
+        if "replaying WAL" not in str(error):
+            raise
+        return Merged({}, [], ["a write-ahead log that does not fit its file"])
     theirs, ours = inventory(connection, "old copy"), inventory(connection, database)
     carried: list[str] = []
     left_behind: list[str] = []

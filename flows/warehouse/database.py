@@ -25,6 +25,12 @@ def connect(path: Path | None = None, read_only: bool = False) -> Connection:
     return connection
 
 
+def has_schema(connection: Connection, name: str) -> bool:
+    """A file that a client made, on finding no warehouse, has none of ours."""
+    query = "from duckdb_tables() where schema_name = ?"
+    return connection.execute(query, [name]).fetchone() is not None
+
+
 def identifier(*parts: str) -> str:
     return ".".join('"' + part.replace('"', '""') + '"' for part in parts)
 

@@ -2,6 +2,7 @@
 
 `STUDY.duckdb` is a relative link to `versions/STUDY/N/STUDY.duckdb`. A run fills the next N
 while readers use the last, then moves the link. Killed at any moment, it leaves one or the other.
+The report is made beside the new copy, and takes the old report's place as the link moves.
 """
 
 import logging
@@ -13,7 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from flows.project import own_relations
-from flows.warehouse import analyst, copies, tables
+from flows.report import folder as reports
+from flows.warehouse import analyst, copies, stray_logs, tables
 from flows.warehouse.database import Connection, connect, identifier, literal, private_copy
 from flows.workspace import Workspace, flush, read_json, write_json
 from ml.errors import InputError
@@ -29,11 +31,9 @@ class Draft:
     state: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
-
-def published_state(workspace: Workspace, study: str) -> dict[str, Any]:
-    """What the current version was made from. Reading it takes no lock on the warehouse."""
-    link = workspace.warehouse(study)
-    return read_json(link.resolve().with_name("state.json")) if link.is_symlink() else {}
+    @property
+    def report(self) -> Path:
+        return self.path.with_name("report")
 
 
 def adopt(link: Path, folder: Path) -> None:
@@ -48,25 +48,32 @@ def adopt(link: Path, folder: Path) -> None:
     write_json(folder / "state.json", {})
     if not target.exists():
         target.hardlink_to(link)
-    for log in copies.logs_of(link):
+    for log in filter(Path.exists, copies.logs_of(link)):
         log.rename(folder / log.name)
 
 
-def versions_of(workspace: Workspace, study: str) -> list[Path]:
-    """The finished copies, oldest first, with the link on the last. Drafts are removed."""
-    link, home = workspace.warehouse(study), workspace.versions(study)
-    home.mkdir(parents=True, exist_ok=True)
+def settle(workspace: Workspace, study: str) -> list[Path]:
+    """Makes the last finished copy the published one, and returns all copies, oldest first.
+
+    Drafts are removed. If it is interrupted, calling it again finishes the work.
+    """
+    link, finished = workspace.warehouse(study), []
     if link.exists() and not link.is_symlink():
-        adopt(link, home / "0")
-    finished = []
-    for folder in sorted(home.glob("[0-9]*"), key=lambda folder: int(folder.name)):
+        adopt(link, workspace.versions(study) / "0")
+    for folder in workspace.numbered(study):
         is_whole = (folder / "state.json").exists() or link.resolve().parent == folder
         if is_whole and (folder / link.name).exists():
             finished.append(folder / link.name)
         else:
             shutil.rmtree(folder)
-    if finished and link.resolve() != finished[-1]:
-        point(link, finished[-1])
+    if finished:
+        stray_logs.collect(link, finished)
+        report, waiting = workspace.report(study), Draft(finished[-1]).report
+        if link.resolve() != finished[-1]:
+            reports.withdraw(report, waiting)
+            with stray_logs.barred(link, finished[:-1]):
+                point(link, finished[-1])
+        reports.install(report, waiting)
     return finished
 
 
@@ -76,17 +83,6 @@ def point(link: Path, target: Path) -> None:
     scratch.symlink_to(target.relative_to(link.parent))
     scratch.replace(link)
     flush(link.parent)
-
-
-def collect_stray_log(link: Path, versions: list[Path]) -> None:
-    """1.x clients put their log beside the link. Left there, it would meet the wrong file."""
-    stray = link.with_name(f"{link.name}.wal")
-    if versions and stray.exists():
-        writing = [version for version in versions if copies.is_open(version, for_writing=True)]
-        free = [version for version in writing or versions if not copies.logs_of(version)]
-        if not free:
-            raise InputError(f"{stray} belongs to no copy of the warehouse. Move it elsewhere.")
-        stray.rename(free[-1].with_name(stray.name))
 
 
 def drop_own(connection: Connection, *schemas: str) -> None:
@@ -114,6 +110,7 @@ def retire(workspace: Workspace, old: Path, merged: analyst.Merged, seen: list[l
         return
     if merged.left_behind:
         kept_path(workspace, old).parent.parent.mkdir(exist_ok=True)
+        old.parent.chmod(0o700)
         old.parent.rename(kept_path(workspace, old).parent)
     else:
         old.unlink()
@@ -146,8 +143,7 @@ def merge_old_copy(
 @contextmanager
 def publishing(workspace: Workspace, study: str, cohort: Path) -> Iterator[Draft]:
     """Yields the last warehouse with the new cohort in it. Publishes it if all ends well."""
-    link, versions = workspace.warehouse(study), versions_of(workspace, study)
-    collect_stray_log(link, versions)
+    link, versions = workspace.warehouse(study), settle(workspace, study)
     number = int(versions[-1].parent.name) + 1 if versions else 1
     draft = Draft(workspace.versions(study) / str(number) / link.name)
     seen = {version: copies.state_of(version) for version in versions}
@@ -172,12 +168,16 @@ def publishing(workspace: Workspace, study: str, cohort: Path) -> Iterator[Draft
         with connect(draft.path) as connection:
             connection.execute("checkpoint")
         flush(draft.path)
+        stray_logs.collect(link, versions)
         write_json(draft.path.with_name("state.json"), draft.state)
-        collect_stray_log(link, versions)
     except BaseException:
         shutil.rmtree(draft.path.parent, ignore_errors=True)
         raise
-    point(link, draft.path)
+    try:
+        settle(workspace, study)
+    except BaseException:
+        settle(workspace, study)  # too late to cancel: the report must follow the warehouse
+        raise
     for old, merged in merges.items():
         retire(workspace, old, merged, seen[old])
     for last in versions[-1:]:

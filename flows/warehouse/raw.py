@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 import polars as pl
 
 from flows.ingest import store, yearly
-from flows.ingest.cells import as_text, numbers
+from flows.ingest.coding import coded, number_for
 from flows.ingest.store import PREPARED, YearFile
 from flows.study import codebook
 from flows.study.settings import Correction, Study, Variable
@@ -23,6 +23,7 @@ class Batch:
     file: YearFile
     design: pl.DataFrame
     rows: pl.DataFrame
+    mark: str = "unknown"  # the decimal mark of columns that are still text
 
 
 def yearly_batches(workspace: Workspace, study: Study, files: list[YearFile]) -> Iterator[Batch]:
@@ -31,26 +32,12 @@ def yearly_batches(workspace: Workspace, study: Study, files: list[YearFile]) ->
     for file in files:
         rows = store.read_columns(workspace, file.survey_year, wanted)
         columns = yearly.design_columns(rows.columns, file.survey_year)
-        yield Batch(file, yearly.design_of(rows, columns, file.file_name), rows)
-
-
-def coded(column: pl.Series, categories: list[str] | None, file_name: str) -> pl.Series:
-    if not categories:
-        return numbers(column, file_name)
-    codes = {category.lower(): float(code) for code, category in enumerate(categories)}
-    texts = as_text(column).str.to_lowercase()
-    if len(unknown := as_text(column).filter(~texts.is_in(list(codes)))):
-        raise InputError(
-            f"{file_name}, column {column.name}: {unknown[0]!r} is not one of the model's "
-            f"categories ({', '.join(categories)})."
-        )
-    return texts.replace_strict(codes, default=None, return_dtype=pl.Float64)
+        yield Batch(file, yearly.design_of(rows, columns, file.file_name), rows, "")
 
 
 def load_people(
     connection: Connection, study: Study, batches: Iterable[Batch], columns: set[str]
 ) -> list[int]:
-    categories = {name.lower(): levels for name, levels in study.categories.items()}
     for column in sorted(columns):
         connection.execute(
             f"alter table raw.answers add column {identifier(key_of(column))} double"
@@ -63,7 +50,7 @@ def load_people(
         year, name = batch.file.survey_year, batch.file.file_name
         ids = pl.int_range(first, first + batch.file.people, eager=True).alias("record_id")
         present = [
-            coded(column, categories.get(column.name.lower()), name).alias(key_of(column.name))
+            coded(column, study, name, batch.mark).alias(key_of(column.name))
             for column in batch.rows
             if column.name.lower() in columns and column.count()
         ]
@@ -96,10 +83,13 @@ def own_codebook(
                 key = key_of(entry.column)
                 column = entry.column if key == entry.column.lower() else key
                 sources[name, year] = {"raw_column": column, "is_plain": False}
-            for code, value in entry.codes.items():
-                codes[name, year, code] = {"value": value, "meaning": f"{value:g}"}
-            for code in entry.missing:
-                codes[name, year, code] = {"missing_reason": "no_answer"}
+            labels = entry.levels if isinstance(entry, Variable) else {}
+            for code, value in (*entry.codes.items(), *((code, None) for code in entry.missing)):
+                codes[name, year, number_for(code, study, entry.column or "")] = (
+                    {"missing_reason": "no_answer"}
+                    if value is None
+                    else {"value": value, "meaning": labels.get(code, f"{value:g}")}
+                )
     for name in plain:
         sources |= {(name, year): {"raw_column": name, "is_plain": True} for year in years}
 

@@ -1,5 +1,7 @@
 """The paper's protocol and a prepared table, through the same stages."""
 
+from xml.etree import ElementTree
+
 import docx
 import numpy as np
 import openpyxl
@@ -8,8 +10,8 @@ import pytest
 from scipy.special import expit
 
 from flows.cli import main
-from flows.ingest.prepared import TableSource
 from flows.pipeline.study import run_study
+from flows.prepared.source import TableSource
 from flows.workspace import Workspace
 from tests.support import TINY, query, run, study
 
@@ -60,7 +62,10 @@ def test_the_papers_protocol_says_what_it_inflates(small_years, tmp_path):
 
 def test_a_prepared_table_runs_and_its_names_stay_text(tmp_path):
     rng = np.random.default_rng(0)
-    values, city = rng.normal(size=(5, 1500)).round(3), rng.choice(["서울", "부산", "=제주"], 1500)
+    values, city = (
+        rng.normal(size=(5, 1500)).round(3),
+        rng.choice(["서울", "부산", "=제\x0b주"], 1500),
+    )
     rows = pl.DataFrame(dict(zip(HOSTILE, values, strict=True))).with_columns(
         id=pl.int_range(1500),
         city=city,
@@ -83,6 +88,8 @@ def test_a_prepared_table_runs_and_its_names_stay_text(tmp_path):
     assert "&lt;script&gt;alert(1)" in (report / "index.html").read_text()
     assert "<script>alert(1)" not in (report / "lineage.html").read_text()
     assert not any("<script>" in path.read_text() for path in report.rglob("*.svg"))
+    for drawing in report.rglob("*.svg"):
+        ElementTree.parse(drawing)
     cells = [
         c
         for sheet in openpyxl.load_workbook(report / "manuscript/tables.xlsx")

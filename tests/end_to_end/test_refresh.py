@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from flows.ingest.formats import CutShortError
+from flows.ingest.table import CutShortError
 from flows.pipeline import refresh
 from flows.synthetic.files import write_years
 from flows.workspace import Workspace
@@ -22,11 +22,20 @@ def home(first_run, tmp_path, monkeypatch):
     return shutil.copytree(first_run, tmp_path / "moved", symlinks=True)
 
 
-def reason(home):
-    return refresh.reason_to_skip(Workspace.at(home / "workspace"), study(*TINY), home / "data")
+@pytest.fixture
+def reason(caplog, monkeypatch):
+    """Why a refresh on the default settings does not retrain, or None if it does."""
+    monkeypatch.setattr("flows.pipeline.study.complete", lambda run, inputs: "retrained")
+    caplog.set_level("INFO", "knhanes")
+
+    def refreshed(home):
+        summary = refresh.refresh(Workspace.at(home / "workspace"), study(), home / "data")
+        return None if summary else caplog.messages[-1]
+
+    return refreshed
 
 
-def test_changes_are_noticed_by_content_and_nothing_new_writes_nothing(home):
+def test_changes_are_noticed_by_content_and_nothing_new_writes_nothing(home, reason):
     assert "Nothing is new" in reason(home)  # the files have new paths and times
     before = {path: path.lstat().st_mtime_ns for path in home.rglob("*")}
     assert "Nothing is new" in reason(home)
@@ -39,7 +48,24 @@ def test_changes_are_noticed_by_content_and_nothing_new_writes_nothing(home):
     assert reason(home) is None
 
 
-def test_a_file_that_is_still_arriving_is_left_for_next_time(home, monkeypatch):
+def test_what_is_safe_to_delete_comes_back_without_retraining(home, reason):
+    published = (home / "workspace/cvd.duckdb").resolve()
+    page = (home / "workspace/reports/cvd/index.html").read_text()
+    for name in ("reports", "parquet", ".cache"):
+        shutil.rmtree(home / "workspace" / name)
+    assert "Nothing is new" in reason(home)
+    assert (home / "workspace/cvd.duckdb").resolve() == published
+    assert (home / "workspace/reports/cvd/index.html").read_text() == page
+
+
+def test_an_operators_run_on_some_years_of_another_folder_stays(home, request):
+    run(home / "workspace", home / "data", *TINY, "years=2013")
+    write_years(home / "other", [2014], 0.3)
+    run(home / "workspace", home / "other", *TINY)
+    assert "Nothing is new" in request.getfixturevalue("reason")(home)
+
+
+def test_a_file_that_is_still_arriving_is_left_for_next_time(home, reason, monkeypatch):
     (path,) = write_years(home / "data", [2014], 0.1)
     with path.open("ab"):
         assert "still being copied" in reason(home)

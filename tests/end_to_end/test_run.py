@@ -38,9 +38,10 @@ sys.addaudithook(watch)
 def finished(small_years, tmp_path_factory):
     home = tmp_path_factory.mktemp("run")
     (home / "sitecustomize.py").write_text(WATCHER)
-    workspace = home / "작업 공간"
+    workspace = home / "작업 공간 #1"
     options = ["--data", small_years, "--workspace", workspace, *as_options(QUICK)]
-    result = knhanes("run", *options, PYTHONPATH=str(home))
+    others = {"DBT_TARGET": "prod", "DBT_EMPTY": "true", "PREFECT_SERVER_API_BASE_PATH": "/x"}
+    result = knhanes("run", *options, PYTHONPATH=str(home), **others)
     assert result.returncode == 0, result.stderr
     return workspace, result
 
@@ -225,6 +226,27 @@ def test_scoring_under_plain_names_says_what_it_imputed_and_who_is_unusual(
     ):
         assert score(workspace, rows, tmp_path, "--model", "logistic") is None
         assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [["1.1", "1.10", "1.0"], ["12E3", "007", "NA"], [20240101123456789, 20240101123456790, 1]],
+)
+def test_scoring_gives_ids_back_as_they_came(ids, workspace, tmp_path):
+    people = pl.DataFrame({"MRN": ids, "age": [50, 60, 70]})
+    people.write_csv(tmp_path / "in.csv")
+    people.write_parquet(tmp_path / "in.parquet")
+    for name in ("in.csv", "in.parquet"):
+        arguments = [tmp_path / name, "--out", tmp_path / "out.parquet", "--workspace", workspace]
+        assert main(["score", *map(str, arguments)]) == 0
+        assert pl.read_parquet(tmp_path / "out.parquet")["id"].to_list() == list(map(str, ids))
+
+
+def test_more_people_than_a_sheet_holds_are_refused(workspace, tmp_path, capsys):
+    pl.DataFrame({"age": [50] * 2**20}).write_parquet(path := tmp_path / "in.parquet")
+    arguments = [path, "--out", tmp_path / "out.xlsx", "--workspace", workspace]
+    assert main(["score", *map(str, arguments)]) == 1
+    assert "holds 1,048,575 people" in capsys.readouterr().err
 
 
 def test_the_report_opens_offline_and_its_numbers_are_the_tables(workspace):

@@ -7,7 +7,6 @@ import shutil
 import signal
 import socket
 import subprocess
-import time
 
 import httpx
 import psutil
@@ -15,15 +14,7 @@ import pytest
 
 from benchmarks.analyst import Analyst
 from flows.synthetic.files import write_years
-from tests.support import BIN, ENVIRONMENT, ROOT, TINY, as_options, query
-
-
-def eventually(condition, seconds=240):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.5)
-    return found
+from tests.support import BIN, ENVIRONMENT, ROOT, TINY, as_options, eventually, query
 
 
 @pytest.fixture
@@ -52,7 +43,7 @@ def installed(tmp_path):
 
 
 def test_deployment_run_schedule_and_shutdown(installed, small_years, tmp_path):
-    data, workspace = shutil.copytree(small_years, tmp_path / "data"), tmp_path / "workspace"
+    data, workspace = shutil.copytree(small_years, tmp_path / "data"), tmp_path / "work #1 %20"
     (tmp_path / "flows").mkdir()
     (tmp_path / "flows/__init__.py").write_text("raise SystemExit('the wrong flows')")
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -62,6 +53,8 @@ def test_deployment_run_schedule_and_shutdown(installed, small_years, tmp_path):
         "serve",
         "--data",
         "data",
+        "--workspace",
+        workspace,
         "--port",
         str(port),
         "--cron",
@@ -70,6 +63,7 @@ def test_deployment_run_schedule_and_shutdown(installed, small_years, tmp_path):
     environment = ENVIRONMENT | {
         "PYTHONPATH": str(installed),
         "PREFECT_HOME": str(tmp_path / "client"),
+        "TZ": "KST-9",
     }
     shipped, log = set(installed.rglob("*")), tmp_path / "serve.log"
     with log.open("w") as output:
@@ -82,8 +76,11 @@ def test_deployment_run_schedule_and_shutdown(installed, small_years, tmp_path):
             start_new_session=True,
         )
 
+    address, login = f"http://127.0.0.1:{port}/api", workspace / ".prefect/cvd/login"
+
     def api(path, **body):
-        return httpx.post(f"http://127.0.0.1:{port}/api/{path}/filter", json=body).json()
+        owner = tuple(login.read_text().split(":"))
+        return httpx.post(f"{address}/{path}/filter", json=body, auth=owner, timeout=60).json()
 
     try:
         pasted = eventually(
@@ -93,6 +90,12 @@ def test_deployment_run_schedule_and_shutdown(installed, small_years, tmp_path):
             c.laddr.ip for c in psutil.Process(serve.pid).net_connections() if c.status == "LISTEN"
         ]
         assert set(listening) == {"127.0.0.1"}
+        for stranger in (None, ("owner", "guess")):
+            assert httpx.post(f"{address}/deployments/filter", auth=stranger).status_code == 401
+        assert login.stat().st_mode & 0o077 == 0
+        assert login.read_text() not in log.read_text()
+        (schedule,) = (s["schedule"] for d in api("deployments") for s in d["schedules"])
+        assert schedule["timezone"] == "Etc/GMT-9"  # which is nine hours ahead
         watched = subprocess.run(
             pasted, shell=True, env=environment, capture_output=True, text=True
         )

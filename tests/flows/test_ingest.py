@@ -1,3 +1,4 @@
+import gzip
 import shutil
 import zipfile
 
@@ -25,7 +26,7 @@ def content(path):
 
 
 def ingest(folder):
-    return store.ingest(Workspace.at(folder / ".workspace"), folder, [])
+    return store.ingest(Workspace.at(folder / ".workspace"), folder)
 
 
 def excel(path, rows=ROWS, title=0):
@@ -77,6 +78,9 @@ WRITERS = {
     "a.sav": lambda path: write_rows(ROWS, path),
     "a.dta": lambda path: pyreadstat.write_dta(ROWS.to_pandas(), path),
     "a.xlsx": excel,
+    "a.xpt": lambda path: pyreadstat.write_xport(ROWS.to_pandas(), path),
+    "a.zsav": lambda path: pyreadstat.write_sav(ROWS.to_pandas(), path, compress=True),
+    "a.csv.gz": lambda path: path.write_bytes(gzip.compress(TEXT.encode())),
     "titled.xlsx": lambda path: excel(path, title=2),
     "declared.sav": lambda path: pyreadstat.write_sav(
         ROWS.to_pandas(),
@@ -167,13 +171,16 @@ def test_a_truncated_file_is_refused(name, tmp_path):
         ),
         ({"hn17_all.csv": TEXT}, "named for 2017, but its rows are of 2018"),
         ({"hn18_all.csv": TEXT + BODY}, "repeated ID, such as S0"),
-        ({"hn18_all.csv": ROWS.drop("kstrata").write_csv()}, "no column kstrata"),
+        (
+            {"hn18_all.csv": ROWS.drop("kstrata", "psu", "wt_itvex").write_csv()},
+            "no column kstrata, psu, wt_itvex",
+        ),
         (
             {"hn18_all.csv": ROWS.with_columns(-pl.col("wt_itvex")).write_csv()},
             "weights are negative",
         ),
         ({"hn18_all.csv": ROWS.with_columns(AGE="age").write_csv()}, "more than one column called"),
-        ({"hn18_all.csv": f"{HEADER}\n1,2\n{BODY}"}, "row 1 below the header has 2 cells"),
+        ({"hn18_all.csv": f"{HEADER}\n1,2\n{BODY}"}, "line 2: it has 2 cells"),
     ],
 )
 def test_bad_files_get_a_message_that_names_the_cause(files, message, tmp_path):
@@ -191,6 +198,14 @@ def test_bad_files_get_a_message_that_names_the_cause(files, message, tmp_path):
         ("a;b\n1.500;0,5\n2.250;1", [1500, 2250]),
         ("a;b\n1\xa0500,5;1\n2 250;1", [1500.5, 2250]),
         ("a,b\n1.500,1\n2.250,1", [1.5, 2.25]),
+        ("a;b\n1.500;1\n950;1", "could mark decimals or thousands"),
+        ('a,b\n1.020,"1,3"\n1.015,1\n1.005,3', [1.02, 1.015, 1.005]),
+        ('a,b\n"1,3",21.9\n2,20.5', "could mark decimals or thousands"),
+        ("a;b\n1,3;21,9\n1;20,5\n3;20,0", "could mark decimals or thousands"),
+        ("a;b\n1,5;21,9\n1;20,5\n5;20,0", [1.5, 1, 5]),
+        ("a,b\n.R,1\n.a,1\n-1.80E+308,1\n#DIV/0!,1\n2,1", [None, None, None, None, 2]),
+        ("a,b\n5.397605346934028e-79,1\n−1,1", [0, -1]),
+        ("a,b\n10²,1\n1,1\n2,1", "1 cells are not numbers"),
         ('a,b\n"1,500",1\n"2,250",1', "could mark decimals or thousands"),
         ("a,b\n남자,1\n여자,1", "If these are value labels"),
         ("a,b\n1,1\n2,1\n<5,1", "1 cells are not numbers, such as '<5'"),
@@ -231,3 +246,27 @@ def test_synthetic_files_never_overwrite_real_ones(tmp_path):
     with pytest.raises(InputError, match="holds real data"):
         write_years(tmp_path, [2018], 0.02, "csv")
     assert (tmp_path / "hn18_all.csv").read_text() == real
+
+
+def test_ids_that_look_like_numbers_stay_as_typed(tmp_path):
+    ids = [f"1.{n}" for n in range(ROWS.height - 1)] + ["12E3"]
+    ROWS.with_columns(ID=pl.Series(ids)).write_csv(path := tmp_path / "a.csv")
+    ((_, rows),) = split_years(read_table(path))
+    assert rows["id"].to_list() == sorted(ids)
+
+
+def test_linked_folders_are_searched_and_what_cannot_be_reached_is_no_removed_year(tmp_path):
+    data, share = tmp_path / "data", tmp_path / "share"
+    write_years(data, [2016], 0.02, "csv")
+    write_years(share, [2017], 0.02, "csv")
+    (data / "more").symlink_to(share)
+    (share / "back").symlink_to(data)
+    assert [file.survey_year for file in ingest(data)] == [2016, 2017]
+    share.rename(tmp_path / "unmounted")
+    with pytest.raises(InputError, match=r"more links to .*share, which cannot be reached"):
+        ingest(data)
+    (data / "more").unlink()
+    (data / "download.zip").write_bytes(b"PK half of it")
+    with pytest.raises(InputError, match=r"download\.zip is truncated"):
+        ingest(data)
+    assert (data / ".workspace/parquet/2017.parquet").exists()

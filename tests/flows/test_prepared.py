@@ -5,7 +5,8 @@ import polars as pl
 import pyreadstat
 import pytest
 
-from flows.ingest.prepared import TableSource, prepare
+from flows.prepared.source import TableSource
+from flows.prepared.study import prepare
 from ml.errors import InputError
 from tests.support import study
 
@@ -13,7 +14,7 @@ RNG = np.random.default_rng(0)
 ROWS = pl.DataFrame(
     {
         "patient_id": RNG.permutation(5000)[:60],
-        "sick": ["Yes", "no", "No"] * 20,
+        "sick": RNG.permutation(["Yes", "no", "No"] * 20),
         "weight": RNG.normal(70, 9, 60).round(1),
         "smoker": ["yes", "yes", "no"] * 20,
         "city": ["Seoul", "Seoul", "Busan", "Jeju", "seoul", "Busan"] * 10,
@@ -38,9 +39,11 @@ def test_each_column_is_handled_and_the_choice_is_reported(tmp_path):
         "city": ["Seoul", "Busan", "Jeju"],
     }
     for word in (
-        "patient_id looks like an identifier",
-        "remark has over",
-        "against 'Seoul'",
+        "Outcome: sick (against 'No').",
+        "Identifiers, so not predictors: patient_id.",
+        "Measurements: weight, w, site.",
+        "Categories: smoker (against 'no'), city (against 'Seoul').",
+        "texts of over 20 kinds: remark.",
         "called weight_",
     ):
         assert word in " ".join(table.notes)
@@ -97,8 +100,9 @@ def test_spss_missing_codes_are_missing_here(tmp_path):
         ({"weight": "city"}, "cells are not numbers"),
         (
             {"rows": ROWS.with_columns(w=pl.Series(["<1", *map(str, range(59))]))},
-            "column w: 1 cells are not numbers",
+            "w: 1 cells are not numbers",
         ),
+        ({"rows": ROWS.with_columns(-pl.col("w")), "weight": "w"}, "column w: 60 weights are neg"),
         ({"rows": ROWS["patient_id", "sick"]}, "no column that could be a predictor"),
     ],
 )

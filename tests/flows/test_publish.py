@@ -1,6 +1,7 @@
 """Publishing while analysts, each in a process of their own, use the warehouse."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -10,7 +11,7 @@ from flows.warehouse.database import connect
 from flows.warehouse.publish import publishing
 from flows.workspace import Workspace
 from ml.errors import InputError
-from tests.support import query
+from tests.support import eventually, query
 
 
 @pytest.fixture
@@ -26,7 +27,7 @@ def publish(workspace, number, meanwhile=lambda: None):
         connection.execute(
             f"create schema cohort; create table cohort.years as select {number} as n"
         )
-    with workspace.locked(), publishing(workspace, "cvd", cohort) as draft:
+    with workspace.locked("cvd"), publishing(workspace, "cvd", cohort) as draft:
         meanwhile()
     return draft.notes
 
@@ -90,6 +91,31 @@ def test_the_log_that_a_1x_client_leaves_beside_the_link_is_not_lost(workspace):
         analyst.process.kill()
     assert value(workspace, "from mine") == 5
     assert not link.with_name("cvd.duckdb.wal").exists()
+
+
+def test_no_1x_log_can_be_written_beside_the_link_while_an_old_copy_has_a_writer(workspace):
+    log = workspace.root / "cvd.duckdb.wal"
+    with Analyst(workspace.warehouse("cvd")):
+        publish(workspace, 2)
+        with pytest.raises(FileNotFoundError):
+            log.open("ab")  # as a 1.x client does on its first write
+        log.unlink()  # and as it does at a checkpoint
+        eventually(log.is_symlink)
+        publish(workspace, 3)
+        assert log.is_symlink()
+    eventually(lambda: not os.path.lexists(log))
+
+
+def test_an_old_copy_with_a_log_that_does_not_fit_is_kept_and_stops_no_run(workspace):
+    old = workspace.warehouse("cvd").resolve()
+    publish(workspace, 2)
+    with Analyst(old) as analyst:
+        analyst.ask("create table mine as select 1")
+        stale = old.with_name("cvd.duckdb.wal").read_bytes()
+    old.with_name("cvd.duckdb.wal").write_bytes(stale)
+    (note,) = publish(workspace, 3)
+    assert "does not fit its file" in note
+    assert (workspace.root / "kept/cvd-1/cvd.duckdb.wal").read_bytes() == stale
 
 
 def test_a_failure_leaves_the_last_warehouse(workspace):

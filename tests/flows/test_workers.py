@@ -10,6 +10,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from benchmarks.surveys import survey
+from flows.pipeline import cluster as dask
 from flows.pipeline import forecast, workers
 from flows.pipeline.cache import Cache, key_of
 from flows.pipeline.learning import Learning
@@ -66,7 +67,7 @@ def test_threads_processes_and_a_dask_cluster_that_loses_a_worker_give_the_same_
     try:
         with Client(cluster) as client:
             client.wait_for_workers(2, timeout=90)
-        with workers.cluster(cluster.scheduler_address) as pool:
+        with dask.cluster(cluster.scheduler_address) as pool:
 
             def losing_a_worker(*arguments):
                 for result in pool(*arguments):
@@ -84,6 +85,24 @@ def test_threads_processes_and_a_dask_cluster_that_loses_a_worker_give_the_same_
         assert threaded[name].equals(rows), name
         assert spawned[name].equals(rows), name
         assert remote[name].equals(rows), name
+
+
+def test_a_cluster_without_workers_and_a_late_worker_of_another_version_are_named(monkeypatch):
+    monkeypatch.setattr(dask, "PATIENCE_SECONDS", 0)
+    options = {"dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", **options) as cluster,
+        dask.cluster(cluster.scheduler_address) as pool,
+    ):
+        with pytest.raises(InputError, match="has no workers"):
+            list(pool(np.add, 1, {0: 1}))
+        cluster.scale(1)
+        cluster.wait_for_workers(1, timeout=120)
+        assert list(pool(np.add, 1, {0: 1})) == [(0, 2)]
+        newer = dask.versions() | {"code": "newer"}
+        monkeypatch.setattr(dask, "versions", lambda: newer)
+        with pytest.raises(InputError, match="need the same knhanes-cvd"):
+            list(pool(np.add, 1, {0: 1}))
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "kill"])

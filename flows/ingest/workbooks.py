@@ -1,0 +1,73 @@
+"""Reading one sheet of an Excel workbook."""
+
+import io
+import re
+import zipfile
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import polars as pl
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from flows import limits
+from flows.ingest.cells import BLANK
+from flows.ingest.grids import header_position, named
+from flows.ingest.table import Table, plain_name
+from ml.errors import InputError
+
+FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</c>)')
+
+
+def require_modest(data: bytes, name: str) -> None:
+    """The reader allocates the whole rectangle that a sheet's values span."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        limits.require(size, limits.FILE_BYTES, name, "bytes when unpacked")
+        for part in (part for part in archive.namelist() if "worksheets/" in part):
+            width, height = b"", 0
+            for cell in FILLED_CELL.finditer(archive.read(part)):
+                width, height = max(width, cell[1].rjust(3, b"@")), int(cell[2])
+            columns = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(width)))
+            limits.require_shape(height, columns, name)
+
+
+def text_of(cell: object) -> str:
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def column_of(cells: Sequence[Any]) -> pl.Series:
+    if all(isinstance(cell, float | int) or re.match(BLANK, str(cell)) for cell in set(cells)):
+        return pl.Series([None if isinstance(c, str) else c for c in cells], dtype=pl.Float64)
+    return pl.Series(map(text_of, cells), dtype=pl.String)
+
+
+def rows_of(sheet: CalamineSheet) -> list[list[Any]]:
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+        for row in rows[top + 1 : bottom + 1] if left == right else ():
+            row[left : left + 1] = rows[top][left : left + 1]  # one ID beside several visits
+    return [row for row in rows if any(cell != "" for cell in row)]
+
+
+def read_workbook(data: bytes, name: str, wanted: str | None, expected: Collection[str]) -> Table:
+    """Reads the `wanted` sheet, the only one, or the only one with an expected column."""
+    if data.startswith(b"PK"):
+        require_modest(data, name)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    titles = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    if wanted:
+        titles = [title for title in book.sheet_names if title.lower() == wanted.lower()]
+    sheets = {title: book.get_sheet_by_name(title, load_merged_cells=True) for title in titles}
+    grids = {title: rows for title, sheet in sheets.items() if (rows := rows_of(sheet))}
+    headers = {title: rows[header_position(rows)] for title, rows in grids.items()}
+    fitting = [t for t in grids if any(plain_name(str(c)).lower() in expected for c in headers[t])]
+    if len(found := fitting or list(grids)) != 1:
+        raise InputError(
+            f"{name} needs one sheet of data, and has {', '.join(map(repr, book.sheet_names))}. "
+            "Name it with --sheet or, for a yearly file, save it as a workbook of its own."
+        )
+    rows, position = grids[found[0]], header_position(grids[found[0]], expected)
+    columns = (column_of(cells[1:]) for cells in zip(*rows[position:], strict=True))
+    table = named(columns, list(map(text_of, rows[position])), position, name)
+    table.notes.extend([f"The sheet {found[0]!r} was read."] * (len(grids) > 1))
+    return table

@@ -1,0 +1,90 @@
+"""Reading each column of a table as the study file describes it, or else as it is guessed."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from flows.ingest.table import Table
+from flows.prepared import kinds, variables
+from flows.prepared.giveaways import giveaway
+from flows.prepared.questions import Question, line_for, refusal
+from flows.prepared.variables import Reading
+from flows.study.loading import read_settings
+from flows.study.settings import Study, Variable
+from ml.errors import InputError
+
+
+@dataclass
+class Columns:
+    """What the study file says of the table's columns, under the table's own spelling."""
+
+    described: dict[str, dict[str, Variable]] = field(default_factory=lambda: defaultdict(dict))
+    kept: set[str] = field(default_factory=set)
+    dropped: set[str] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, study: Study, table: Table) -> "Columns":
+        def named(names: list[str]) -> set[str]:
+            own = study.variables
+            return {table.require(own[n].column if n in own else n) for n in names}
+
+        found = cls(kept=named(study.add_predictors), dropped=named(study.drop_predictors))
+        for name, variable in study.variables.items():
+            column = table.require(variable.column)
+            found.described[column][name] = variable.model_copy(update={"column": column})
+        # The list that a study inherits is of KNHANES's variables, and says nothing of a table.
+        if study.predictors not in ([], read_settings("cvd")["predictors"]):
+            found.dropped |= set(table.rows.columns) - named(study.predictors) - found.kept
+        return found
+
+    def of_column(self, table: Table, column: str) -> Mapping[str, Variable | Question | None]:
+        """The column's variables by name: those described, or else a guess."""
+        return self.described.get(column) or {column: kinds.guess(table, table.rows[column])}
+
+
+def read_outcome(table: Table, column: str, study: Study, said: Columns) -> Reading:
+    variable = next(iter(said.of_column(table, column).values()))
+    if isinstance(variable, Variable):
+        reading = variables.read(column, variable, table)
+        if reading.is_yes_no and reading.values.drop_nulls().n_unique() == 2:
+            return reading
+    values = table.rows[column].drop_nulls().unique().sort().head(7).to_list()
+    doubt = (
+        "The outcome must be 0 and 1, or no and yes, with blanks for unknown. It has "
+        f"{', '.join(map(variables.shown, values)) or 'no values'}."
+    )
+    if not 2 <= len(values) <= 6:
+        raise InputError(f"{table.name}, column {column}: {doubt}")
+    # Which value is a case is not ours to guess, so the line is refused until it is filled in.
+    truth = variables.TRUTH | {"0": 0, "1": 1}
+    meanings = {value: truth.get(variables.spelling(value)) for value in values}
+    changes: dict[str, object] = {"codes": dict.fromkeys(values, "0_or_1")}
+    if {0, 1} <= set(meanings.values()):
+        codes = {value: meaning for value, meaning in meanings.items() if meaning is not None}
+        changes = {"codes": codes, "missing": [value for value in values if value not in codes]}
+    line = line_for(column, Variable(column=column, kind="binary"), "1 is a case", **changes)
+    raise refusal([Question(column, doubt, line)], table.name, study)
+
+
+def read_predictors(
+    table: Table, names: list[str], outcome: Reading, said: Columns
+) -> tuple[list[Reading], list[str], list[Question]]:
+    """The usable columns, those with too many categories, and what is in doubt."""
+    readings, unusable, questions = [], [], []
+    for column in names:
+        for name, variable in said.of_column(table, column).items():
+            if variable is None:
+                unusable.append(column)
+            elif isinstance(variable, Question):
+                questions.append(variable)
+            else:
+                readings.append(reading := variables.read(name, variable, table))
+                how = column not in said.kept and giveaway(reading.values, outcome.values)
+                if how:
+                    doubt = f"{how} It looks like a copy of the outcome, or a consequence of it."
+                    questions.append(Question(column, doubt, can_drop=True, can_keep=True))
+                elif asked := variables.question_on_codes(
+                    name, variable, table, reading, column in said.described
+                ):
+                    questions.append(asked)
+    return readings, unusable, questions

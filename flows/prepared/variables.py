@@ -1,0 +1,179 @@
+"""From the description of a column, guessed or given, to the variables that the cohort takes."""
+
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from flows.ingest import coding
+from flows.ingest.cells import as_text
+from flows.ingest.table import Table
+from flows.prepared import missing_codes
+from flows.prepared.kinds import MAX_CATEGORIES, NOT_ASKED, bare
+from flows.prepared.questions import Question, as_yaml, line_for
+from flows.study.settings import Code, Study, Variable
+from ml.errors import InputError
+
+YES_NO = [("no", "yes"), ("false", "true"), ("n", "y"), ("control", "case")]
+YES_NO += [("negative", "positive"), ("아니오", "예"), ("아니요", "예"), ("없음", "있음")]
+YES_NO += [("없다", "있다"), ("무", "유")]
+TRUTH = {word: float(value) for pair in YES_NO for value, word in enumerate(pair)}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One column, ready for the cohort."""
+
+    role: str
+    shown: str  # as the summary names it
+    variables: dict[str, Variable]
+    values: pl.Series  # as numbers, and null where missing
+    categories: list[str] = field(default_factory=list)  # of a text column, in the order of codes
+    is_yes_no: bool = False
+
+
+def shown(code: Code) -> str:
+    return code if isinstance(code, str) else repr(float(code)).removesuffix(".0")
+
+
+def spelling(code: Code) -> str:
+    return coding.folded(shown(code))
+
+
+def by_frequency(column: pl.Series) -> list[Code]:
+    """The values, most common first, and each text in its most common spelling."""
+    counts = column.drop_nulls().alias("value").value_counts()
+    counts = counts.sort("count", "value", descending=[True, False])
+    counts = counts.with_columns(key=pl.Series(map(spelling, counts["value"]), dtype=pl.String))
+    merged = counts.group_by("key").agg(pl.first("value"), pl.sum("count"))
+    return merged.sort("count", "key", descending=[True, False])["value"].to_list()
+
+
+def as_categories(name: str, variable: Variable, table: Table) -> Reading:
+    """One yes/no variable for each category but the reference."""
+    column, missing = table.rows[variable.column], set(map(spelling, variable.missing))
+    found, given = by_frequency(column), {spelling(c): text for c, text in variable.levels.items()}
+    labels = {c: given.get(spelling(c), shown(c)) for c in found if spelling(c) not in missing}
+    where = f"{table.name}, column {column.name}"
+    if len(labels) > MAX_CATEGORIES or not labels:
+        raise InputError(
+            f"{where} has {len(labels):,} categories, and may have 1 to {MAX_CATEGORIES}."
+        )
+    if len(set(labels.values())) < len(labels):
+        labels = {code: f"{label} ({shown(code)})" for code, label in labels.items()}
+    words = {bare(label): code for code, label in labels.items()}
+    pair = next((pair for pair in YES_NO if set(pair) == set(words) and len(labels) == 2), None)
+    order = [words[word] for word in pair] if pair else list(labels)
+    if is_flag := not pair and set(order) == {0, 1}:
+        order.sort()
+    if variable.reference is not None:
+        names = {spelling(text): code for code in order for text in (labels[code], code)}
+        if (reference := names.get(spelling(variable.reference))) is None:
+            raise InputError(
+                f"{where} has no category {shown(variable.reference)!r} for reference."
+            )
+        order.sort(key=lambda code: code != reference)
+    absent = [code for code in found if code not in labels]
+    categories: list[str] = []
+    number: dict[Code, Code] = {code: code for code in (*order, *variable.missing)}
+    if column.dtype == pl.String:
+        categories = list(dict.fromkeys(map(shown, (*order, *absent, *variable.missing))))
+        number = {text: float(i) for i, text in enumerate(categories)}
+    values = coding.replaced(as_text(column), {spelling(code): i for i, code in enumerate(order)})
+    variables = {
+        name if len(order) <= 2 else f"{name}: {labels[level]}": Variable(
+            column=column.name,
+            kind="binary",
+            label=f"{variable.label}: {labels[level]}",
+            codes={number[code]: code == level for code in order},
+            missing=[number[code] for code in number if code not in labels],
+        )
+        for level in order[1:] or order
+    }
+    text = f"{column.name} (against {labels[order[0]]!r}{about_missing(variable, column)})"
+    return Reading("Categories", text, variables, values, categories, bool(pair) or is_flag)
+
+
+def about_missing(variable: Variable, column: pl.Series) -> str:
+    present = set(map(spelling, column.drop_nulls().unique())) if variable.missing else set()
+    codes = [shown(code) for code in variable.missing if spelling(code) in present]
+    return f"; missing: {', '.join(codes)}" if codes else ""
+
+
+def as_numbers(name: str, variable: Variable, table: Table) -> Reading:
+    column, codes = table.rows[variable.column], variable.codes
+    if column.dtype == pl.String and variable.kind == "binary":
+        # YAML reads an unquoted no and yes as 0 and 1, so those codes stand for the words too.
+        words = set(map(spelling, column.drop_nulls().unique())) & set(TRUTH)
+        words -= set(map(spelling, [*codes, *variable.missing]))
+        codes = codes | {word: codes[TRUTH[word]] for word in sorted(words) if TRUTH[word] in codes}
+    variable = variable.model_copy(update={"codes": codes, "years": []})
+    alone = Study(name="table", variables={name: variable})
+    given = coding.coded(column, alone, table.name, table.mark)
+    meanings = {**codes, **dict.fromkeys(variable.missing)}
+    meant = {coding.number_for(code, alone, column.name): value for code, value in meanings.items()}
+    unknown = given.filter(~given.is_in(list(meant))).drop_nulls()
+    if variable.kind != "continuous" and len(unknown):
+        raise InputError(
+            f"{table.name}, column {column.name}: {shown(unknown[0])} is under neither `codes` nor "
+            f"`missing` of the variable {name}."
+        )
+    values = given.replace(meant)
+    if variable.kind == "continuous" and set(values.drop_nulls().unique().head(3)) == {0, 1}:
+        return as_numbers(
+            name,
+            variable.model_copy(update={"kind": "binary", "codes": {0.0: 0.0, 1.0: 1.0} | codes}),
+            table,
+        )
+    role = {"binary": "Yes/no", "ordinal": "Ordered codes"}.get(variable.kind, "Measurements")
+    about = about_missing(variable, column)
+    text = f"{column.name} ({about[2:]})" if about else column.name
+    if not values.count():
+        role = "Empty"
+    return Reading(role, text, {name: variable}, values, [], variable.kind == "binary")
+
+
+def read(name: str, variable: Variable, table: Table) -> Reading:
+    label = variable.label or table.labels.get(variable.column, name)
+    variable = variable.model_copy(update={"label": label})
+    reading = (as_categories if variable.kind == "categorical" else as_numbers)(
+        name, variable, table
+    )
+    damaged = table.rows[variable.column].cast(pl.String).str.contains("\ufffd")
+    if "\ufffd" in name or damaged.sum() > damaged.count() / 10:
+        raise InputError(
+            f"{table.name}, column {variable.column}: the text is damaged, or is not in UTF-8, "
+            "UTF-16 or CP949. Save the file again as UTF-8."
+        )
+    return reading
+
+
+def question_on_codes(
+    name: str, variable: Variable, table: Table, reading: Reading, is_given: bool
+) -> Question | None:
+    """About values that look like missing codes, unless a study or a label explains them."""
+    column, labels = table.rows[variable.column], table.value_labels.get(variable.column, {})
+    if reading.categories or (is_given and variable.kind != "continuous"):
+        return None
+    values = reading.values
+    if variable.kind == "categorical":
+        values = column.set(values.is_null(), None)
+    found = {code for code in missing_codes.suspects(values) if code not in variable.levels}
+    if variable.kind != "categorical":
+        found |= {c for c, label in labels.items() if NOT_ASKED.search(bare(label)) and c in values}
+    if is_given:
+        found -= {*variable.codes, *variable.codes.values()}
+        found -= {c for c in found if (variable.maximum if c > 0 else variable.minimum) is not None}
+    if not (codes := sorted(found)):
+        return None
+    rest = values.filter(~values.is_in(codes)).drop_nulls().sort()
+    span = f", which run from {rest[0]:g} to {rest[-1]:g}," if len(rest) else ""
+    changes: dict[str, object] = {"missing": variable.missing + codes}
+    if variable.kind == "ordinal":
+        changes["codes"] = [code for code in variable.codes if code not in codes]
+    real = f"codes: {as_yaml(variable.codes | {code: code for code in codes})}"
+    listed = ", ".join(f"{shown(code)} ({(values == code).sum():,} rows)" for code in codes)
+    return Question(
+        column.name,
+        f"{listed} stands out from the other values{span} as a code for no answer would.",
+        line_for(name, variable, f"or, if real, in place of missing: {real}", **changes),
+    )
