@@ -13,7 +13,9 @@ FIRST_STAND_IN = -(2.0**52)  # far from any real value
 
 def folded(text: str) -> str:
     """What the spellings of one category have in common."""
-    return unicodedata.normalize("NFKC", text).strip().lower().removesuffix(".0")
+    return (
+        " ".join(unicodedata.normalize("NFKC", text).lower().split()).removesuffix(".0").rstrip(".")
+    )
 
 
 def stand_ins(study: Study, column: str) -> dict[str, float]:

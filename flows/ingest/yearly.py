@@ -59,8 +59,12 @@ def survey_years(table: Table) -> pl.Series:
             raise InputError(f"{table.name} has no column `year`, and its name gives no year.")
         return pl.repeat(named, table.rows.height, dtype=pl.Int32, eager=True)
     years = numbers(table.rows[column], table.name)
-    if years.has_nulls() or not (years.is_between(2007, 2099) & (years % 1 == 0)).all():
-        raise InputError(f"{table.name}, column {column}: every row needs a year from 2007 on.")
+    is_year = (years.is_between(2007, 2099) & (years % 1 == 0)).fill_null(False)
+    if not is_year.all():
+        raise InputError(
+            f"{table.name}, column {column}: every row needs a year from 2007 on, and row "
+            f"{(~is_year).arg_true()[0] + 1:,} below the header has none. Is it a total or a note?"
+        )
     if named is not None and not (years == named).any():
         raise InputError(f"{table.name} is named for {named}, but its rows are of {years[0]:.0f}.")
     return years.cast(pl.Int32)

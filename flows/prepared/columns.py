@@ -53,6 +53,9 @@ def read_outcome(table: Table, column: str, study: Study, said: Columns) -> Read
         "The outcome must be 0 and 1, or no and yes, with blanks for unknown. It has "
         f"{', '.join(map(variables.shown, values)) or 'no values'}."
     )
+    cells = table.rows[column]
+    if cells.is_unique()[0] or cells.is_unique()[-1]:
+        doubt += " If the first row holds units, or the last a total, delete it."
     if not 2 <= len(values) <= 6:
         raise InputError(f"{table.name}, column {column}: {doubt}")
     # Which value is a case is not ours to guess, so the line is refused until it is filled in.

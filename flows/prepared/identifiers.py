@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from flows.ingest import cells
-from flows.prepared.kinds import is_mostly_numeric
+from flows.prepared.kinds import holds_dates, is_mostly_numeric
 from flows.prepared.likeness import MANY_VALUES, Likeness, Rows
 
 # A name only ever adds to what the values show.
@@ -16,7 +16,6 @@ NAMED_LIKE_AN_ID = re.compile(
     r"|^(patient|subject|person|participant|record|case|study|chart|serial)[\W_]?(id|no|number)$)"
     r"|[a-z]I[Dd]$"
 )
-DATE = r"^\d{1,4}[-./] ?(\d{1,2}|[A-Za-z]{3})[-./] ?\d{1,4}\b|^\d{1,2}:\d\d|^\d\d[A-Za-z]{3}\d{2,4}"
 MOST_VISITS = 20
 
 
@@ -58,7 +57,7 @@ def is_row_id(key: pl.Series, column: pl.Series) -> bool:
 def of_text(key: pl.Series, likeness: Likeness, has_row_id: bool) -> Role | None:
     if likeness is Likeness.STRONG:
         return Role.PERSON
-    if key.str.contains(DATE).sum() > key.count() / 2:
+    if holds_dates(key):
         return None
     is_code = (key.str.contains(r"\d") & ~key.str.contains(r"\s")).sum() > 0.9 * key.count()
     if likeness is Likeness.SOME:

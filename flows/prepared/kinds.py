@@ -17,6 +17,7 @@ NO_ANSWER = re.compile(
     r"|(잘 ?)?모름|모르겠다|무응답|미응답|미상|결측치?|(응답 ?)?거부)( or |\W*))+"
 )
 NOT_ASKED = re.compile(r"not applicable|inapplicable|^n/?a$|skip|비해당|해당 ?(사항 ?)?없")
+DATE = r"^\d{1,4}[-./] ?(\d{1,2}|[A-Za-z]{3})[-./] ?\d{1,4}|^\d+년|^\d{1,2}:\d\d|^\d\d[A-Za-z]{3}\d{2,4}"
 WITH_UNIT = r"^([$€£₩]?) ?[-+]?\d[\d.,]* ?([^\d\s.,][^\d]*)?$"
 
 
@@ -28,6 +29,10 @@ def bare(label: str) -> str:
 def is_mostly_numeric(texts: pl.Series) -> bool:
     shares = (cells.looks_numeric(t).mean() for t in (texts, texts.drop_nulls().unique()))
     return any(share > 0.5 for share in shares)  # type: ignore[operator]
+
+
+def holds_dates(texts: pl.Series) -> bool:
+    return texts.str.contains(DATE).sum() > texts.count() / 2
 
 
 def question_on_strays(column: pl.Series, strays: list[str], mark: str) -> Question:
@@ -66,12 +71,15 @@ def of_text(table: Table, column: pl.Series) -> Variable | Question | None:
         return Variable(column=column.name, kind="continuous")
     if is_few:
         return Variable(column=column.name, kind="categorical")
+    units = distinct.str.replace(WITH_UNIT, "$1$2")
     if (
         distinct.str.contains(WITH_UNIT).all()
-        and distinct.str.replace(WITH_UNIT, "$1$2").n_unique() <= 2
+        and units.n_unique() <= 2
+        and len(strays)
+        and not holds_dates(distinct)
     ):
         doubt = f"Its numbers have a unit, as in {strays[0]!r}. Remove that in the file."
-        return Question(column.name, doubt, can_drop=True) if len(strays) else None
+        return Question(column.name, doubt, can_drop=True)
     return None
 
 
