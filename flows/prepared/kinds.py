@@ -17,7 +17,7 @@ NO_ANSWER = re.compile(
     r"|(잘 ?)?모름|모르겠다|무응답|미응답|미상|결측치?|(응답 ?)?거부)( or |\W*))+"
 )
 NOT_ASKED = re.compile(r"not applicable|inapplicable|^n/?a$|skip|비해당|해당 ?(사항 ?)?없")
-DATE = r"^\d{1,4}[-./] ?(\d{1,2}|[A-Za-z]{3})[-./] ?\d{1,4}|^\d+년|^\d{1,2}:\d\d|^\d\d[A-Za-z]{3}\d{2,4}"
+DATE = r"^(\d{1,4}[-./] ?(\d\d?|[A-Za-z]{3})[-./] ?\d|\d+년|\d\d?:\d\d|\d\d[A-Za-z]{3}\d\d)"
 WITH_UNIT = r"^([$€£₩]?) ?[-+]?\d[\d.,]* ?([^\d\s.,][^\d]*)?$"
 
 

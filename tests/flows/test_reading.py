@@ -183,3 +183,17 @@ def test_a_fault_of_our_own_is_not_blamed_on_the_file(tmp_path, monkeypatch):
     monkeypatch.setattr(formats, "read_delimited", lambda *arguments: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         from_text(tmp_path, "a\n1\n")
+
+
+def test_rows_that_sas_has_marked_as_deleted_are_left_out(tmp_path):
+    pyreadstat.write_sas7bdat(
+        pd.DataFrame({"age": [10.0, 20.0, 30.0]}), path := tmp_path / "a.sas7bdat"
+    )
+    data = bytearray(path.read_bytes())
+    page, rows, sizes = 2**16, data.index(struct.pack("<d", 10)), data.index(b"\xf7" * 4)
+    struct.pack_into("<q", data, page + 24, 0)  # no gap between the rows and their marks
+    data[page + 32] |= 0x80  # the page has deleted rows,
+    data[rows + 3 * 8] = 0b01000000  # the second is one,
+    data[sizes + 7 * 8] = 1  # and there is no other
+    path.write_bytes(data)
+    assert read_table(path).rows["age"].to_list() == [10, 30]
