@@ -160,7 +160,7 @@ class Workspace:
         # Up to 0.2.0 there was no list, and only a newly made root kept other accounts out.
         signs = (
             "versions/*/*/state.json",
-            "attempts/*",
+            "attempts/*/2*-*-*.json",
             ".cache/*/cohort",
             ".prefect/*/lock",
             "synthetic/*/made.json",
@@ -180,7 +180,10 @@ class Workspace:
     def claim(self, study: str | None) -> None:
         studies = self.studies()
         if study and study not in studies:
-            require_free([self.warehouse(study), self.synthetic(study), *self.folders(study)])
+            require_free([self.synthetic(study), *self.folders(study)])
+            require_free(self.root / f"{study}.duckdb{end}" for end in ("", ".wal"))
+            if not (self.prefect(study) / "lock").exists():  # 0.2.0 served without a marker
+                require_free([self.prefect(study)])
             self.close(study)
             studies.append(study)
         if read_json(self.marker) != (content := {"format": FORMAT, "studies": studies}):

@@ -66,7 +66,8 @@ def decimal_mark(texts: list[pl.Series], unproved: str) -> str:
         if len(values) > len(distinct) / 2 and not lists_codes(values):
             fitting = [mark for mark in ".," if values.str.contains(NUMBER[mark]).all()]
             proofs += fitting if len(fitting) == 1 else []
-    return max(".,", key=proofs.count) if proofs else unproved
+    mark = max(".,", key=proofs.count) if proofs else unproved
+    return "" if (mark, unproved) == (".", "unknown") else mark  # 6,548 is then still in doubt
 
 
 def parsed(column: pl.Series, mark: str) -> pl.Series:

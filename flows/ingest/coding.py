@@ -1,5 +1,6 @@
 """Numbers for a column's texts, because the dbt models read only numeric codes."""
 
+import re
 import unicodedata
 
 import polars as pl
@@ -13,9 +14,8 @@ FIRST_STAND_IN = -(2.0**52)  # far from any real value
 
 def folded(text: str) -> str:
     """What the spellings of one category have in common."""
-    return (
-        " ".join(unicodedata.normalize("NFKC", text).lower().split()).removesuffix(".0").rstrip(".")
-    )
+    text = " ".join(unicodedata.normalize("NFKC", text).lower().split())
+    return re.sub(r"^([<>≤≥=]+) ?(\d+)[.,]", r"\1\2.", text).removesuffix(".0").rstrip(".")
 
 
 def stand_ins(study: Study, column: str) -> dict[str, float]:

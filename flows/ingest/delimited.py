@@ -78,7 +78,7 @@ def read_delimited(data: bytes, name: str, expected: Collection[str]) -> Table:
                 if len(cells) < needed and span.stop == len(lines):
                     raise CutShortError(name, f"its last line has {shape}")
                 raise InputError(f"{where}: it has {shape}.")
-            if cells == header:
+            if [cells[0].lstrip("\ufeff").strip('"'), *cells[1:]] == header:
                 raise InputError(f"{where}: the header comes again. Delete that line.")
             yield cells[:width] + [""] * (width - len(cells))
 

@@ -52,6 +52,9 @@ def with_plain_types(table: Table) -> Table:
         kind = column.dtype
         if kind.is_nested() or kind in (pl.Duration, pl.Object):
             notes.append(f"{column.name} is left out: it holds {kind}, not numbers or text.")
+        elif kind == pl.Float32:  # so that 999.9 does not become 999.90002
+            as_shown, exact = column.cast(pl.String).cast(pl.Float64), column.cast(pl.Float64)
+            kept.append(exact.zip_with(exact.abs() > 2**24, as_shown))
         else:
             is_number = kind.is_numeric() or kind == pl.Boolean
             is_exact = is_number and (
@@ -102,4 +105,5 @@ def read_table(
     except REFUSALS as error:
         if any(sign in str(error) for sign in ENDS_EARLY):
             raise CutShortError(name, error) from error
-        raise InputError(f"{name} cannot be read as a {suffix} file: {error}.") from error
+        message = f"{name} cannot be read as a {suffix} file: {error}."
+        raise InputError(f"{message} Check that its name ends as its format does.") from error

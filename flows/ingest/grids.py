@@ -19,7 +19,10 @@ def header_position(rows: Sequence[Sequence[object]], expected: Collection[str] 
     known = [
         i for i, row in enumerate(names) if set(row) & set(expected) and filled[i] > max(filled) / 2
     ]
-    return (known or [i for i, count in enumerate(filled) if count >= 0.8 * max(filled)])[0]
+    if not known:
+        return next(i for i, count in enumerate(filled) if count >= 0.8 * max(filled))
+    # A header of two rows with merged cells has the name in both, and is fuller in the lower.
+    return max(known[:2] if known[0] + 1 in known else known[:1], key=filled.__getitem__)
 
 
 def named(columns: Iterable[pl.Series], header: Sequence[str], titles: int, name: str) -> Table:

@@ -68,7 +68,10 @@ def read_statistical(data: bytes, name: str, suffix: str, keep_missing_codes: bo
     def read(**options: object) -> Any:
         # Asked for a polars frame, the library panics at a date that is out of range.
         columns, about = READERS[suffix](io.BytesIO(data), output_format="dict", **options)
-        return pl.DataFrame(columns, strict=False), about
+        single = {
+            c: pl.Float32 for c, kind in about.readstat_variable_types.items() if kind == "float"
+        }
+        return pl.DataFrame(columns, schema_overrides=single, strict=False), about
 
     _, declared = read(metadataonly=True, encoding="latin1")
     limits.require_shape(declared.number_rows or 0, declared.number_columns, name)

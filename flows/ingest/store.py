@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 from pyarrow import ArrowInvalid, parquet
@@ -112,6 +113,17 @@ def require_no_real_years(workspace: Workspace) -> None:
         )
 
 
+def require_mounted(data: Path, index: dict[str, Any], gone: set[str]) -> None:
+    """Where a share is not mounted, there is an empty folder. `gone` are the vanished digests."""
+    for path in (Path(p) for p in index if gone & {year["digest"] for year in index[p]["years"]}):
+        folder = next(parent for parent in path.parents if parent.exists())
+        if folder.is_relative_to(data) and not any(folder.iterdir()):
+            raise InputError(
+                f"{folder} held {path.name} and is now empty. If it is a share or a disk, mount "
+                "it. If the year is gone for good, delete the folder or the link too."
+            )
+
+
 def ingest(workspace: Workspace, data: Path) -> list[YearFile]:
     """The survey years under `data`. The stored years change only if all of them can be read."""
     found: dict[int, YearFile] = {}
@@ -126,6 +138,7 @@ def ingest(workspace: Workspace, data: Path) -> list[YearFile]:
         else:
             years = convert(path, workspace.scratch, found)
             index[str(path)] = {"fingerprint": now, "years": list(map(asdict, years))}
+    require_mounted(data, index, {held[year] for year in held.keys() - found})
     if synthetic := [year for year, file in found.items() if file.is_synthetic]:
         if real := found.keys() - synthetic:
             raise InputError(

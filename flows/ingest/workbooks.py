@@ -16,16 +16,21 @@ from flows.ingest.table import Table, plain_name
 from ml.errors import InputError
 
 FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</c>)')
+UNCALCULATED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f>[^<]*</f>(<v ?/>|<v></v>)?</c>')
 
 
-def require_modest(data: bytes, name: str) -> None:
-    """The reader allocates the whole rectangle that a sheet's values span."""
+def check_sheets(data: bytes, name: str) -> None:
+    """The reader allocates the whole rectangle that a sheet's values span, and computes nothing."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         size = sum(member.file_size for member in archive.infolist())
         limits.require(size, limits.FILE_BYTES, name, "bytes when unpacked")
         for part in (part for part in archive.namelist() if "worksheets/" in part):
-            width, height = b"", 0
-            for cell in FILLED_CELL.finditer(archive.read(part)):
+            width, height, sheet = b"", 0, archive.read(part)
+            if b"</f>" in sheet and UNCALCULATED.search(sheet):
+                raise InputError(
+                    f"{name} has formulas without results. Open it in Excel and save it."
+                )
+            for cell in FILLED_CELL.finditer(sheet):
                 width, height = max(width, cell[1].rjust(3, b"@")), int(cell[2])
             columns = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(width)))
             limits.require_shape(height, columns, name)
@@ -52,7 +57,7 @@ def rows_of(sheet: CalamineSheet) -> list[list[Any]]:
 def read_workbook(data: bytes, name: str, wanted: str | None, expected: Collection[str]) -> Table:
     """Reads the `wanted` sheet, the only one, or the only one with an expected column."""
     if data.startswith(b"PK"):
-        require_modest(data, name)
+        check_sheets(data, name)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     titles = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     if wanted:

@@ -41,18 +41,25 @@ class Attempt:
         entry = {"run_id": self.run_id, "started_at": self.started_at.isoformat()}
         write_json(self.path, entry | {"stage": stage, "cause": cause})
 
+    @contextmanager
+    def cancellable(self) -> Iterator[None]:
+        """Ends as a cancellation if there was one, whatever a library made of it."""
+        try:
+            yield
+        except Exception:
+            self.stop_if_cancelled()
+            raise
+        self.stop_if_cancelled()
+
 
 @contextmanager
 def attempting(workspace: Workspace, study: str) -> Iterator[Attempt]:
     with cancellation.watching() as stop_if_cancelled:
         attempt = Attempt(workspace.attempts(study), stop_if_cancelled)
         try:
-            try:
+            with attempt.cancellable():
                 attempt.record("start")
                 yield attempt
-            except Exception:
-                stop_if_cancelled()
-                raise
         except BaseException as error:
             is_failure = isinstance(error, Exception)
             cause = (str(error) or type(error).__name__) if is_failure else CANCELLED

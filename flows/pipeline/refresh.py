@@ -60,11 +60,10 @@ def is_known(state: dict[str, Any], study: Study, data: Path, found: dict[str, s
 
     if not state.get("key"):
         return False
-    seen, sources = [state["digests"]], state.get("sources", {})
+    sources = state.get("sources", {})  # by folder, with the last run's at the end
+    seen = [state["digests"], sources.get(str(data), {})]
     seen += [
-        digests
-        for path, digests in sources.items()
-        if path == str(data) or state["digests"].items() <= digests.items()
+        last for last in list(sources.values())[-1:] if state["digests"].items() <= last.items()
     ]
     return bool(of_study(found)) and of_study(found) in map(of_study, seen)
 

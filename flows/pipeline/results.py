@@ -66,7 +66,10 @@ def publish(
 ) -> str:
     """Publishes the results together with their report, and returns the run's summary."""
     run_id, study = run.attempt.run_id, run.study.name
-    sources = run.workspace.state(study).get("sources", {}) | inputs.sources
+    earlier = run.workspace.state(study).get("sources", {})
+    sources = {
+        path: earlier[path] for path in earlier if path not in inputs.sources
+    } | inputs.sources
     with publishing(run.workspace, study, cohort) as draft:
         with connect(draft.path) as connection:
             row = run_row(run, inputs, results, notes + draft.notes, previous_id)

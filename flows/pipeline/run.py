@@ -99,8 +99,8 @@ class Run:
             self.attempt.record(name)
             started = time.monotonic()
             log.info("%s: %s", name, "unchanged, so reused" if is_cached else "started")
-            result = work()
-            self.attempt.stop_if_cancelled()
+            with self.attempt.cancellable():
+                result = work()
             if not is_cached:
                 self.seconds[name] = round(time.monotonic() - started, 2)
                 log.info("%s: done in %s", name, duration(self.seconds[name]))

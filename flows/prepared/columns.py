@@ -9,6 +9,7 @@ from flows.prepared import kinds, variables
 from flows.prepared.giveaways import giveaway
 from flows.prepared.questions import Question, line_for, refusal
 from flows.prepared.variables import Reading
+from flows.prepared.words import TRUTH
 from flows.study.loading import read_settings
 from flows.study.settings import Study, Variable
 from ml.errors import InputError
@@ -49,9 +50,11 @@ def read_outcome(table: Table, column: str, study: Study, said: Columns) -> Read
         if reading.is_yes_no and reading.values.drop_nulls().n_unique() == 2:
             return reading
     values = table.rows[column].drop_nulls().unique().sort().head(7).to_list()
+    labels = table.value_labels.get(column, {})
+    listed = [variables.shown(v) + (f" ({labels[v]})" if v in labels else "") for v in values]
     doubt = (
         "The outcome must be 0 and 1, or no and yes, with blanks for unknown. It has "
-        f"{', '.join(map(variables.shown, values)) or 'no values'}."
+        f"{', '.join(listed) or 'no values'}."
     )
     cells = table.rows[column]
     if cells.is_unique()[0] or cells.is_unique()[-1]:
@@ -59,13 +62,15 @@ def read_outcome(table: Table, column: str, study: Study, said: Columns) -> Read
     if not 2 <= len(values) <= 6:
         raise InputError(f"{table.name}, column {column}: {doubt}")
     # Which value is a case is not ours to guess, so the line is refused until it is filled in.
-    truth = variables.TRUTH | {"0": 0, "1": 1}
+    has_digits = {"0", "1"} <= set(map(variables.spelling, values))
+    truth = {"0": 0.0, "1": 1.0} if has_digits else TRUTH
     meanings = {value: truth.get(variables.spelling(value)) for value in values}
     changes: dict[str, object] = {"codes": dict.fromkeys(values, "0_or_1")}
-    if {0, 1} <= set(meanings.values()):
+    if {0, 1} <= set(meanings.values()) and not labels:
         codes = {value: meaning for value, meaning in meanings.items() if meaning is not None}
         changes = {"codes": codes, "missing": [value for value in values if value not in codes]}
-    line = line_for(column, Variable(column=column, kind="binary"), "1 is a case", **changes)
+    remark = "1 is a case" if "missing" in changes else "write 1 for a case and 0 for a non-case"
+    line = line_for(column, Variable(column=column, kind="binary"), remark, **changes)
     raise refusal([Question(column, doubt, line)], table.name, study)
 
 

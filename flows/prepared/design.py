@@ -5,7 +5,7 @@ import polars as pl
 from flows.ingest import yearly
 from flows.ingest.cells import numbers
 from flows.ingest.table import Table
-from flows.prepared.persons import Persons, groups
+from flows.prepared.persons import Persons, groups, has_few_blanks
 from flows.prepared.source import TableSource, given_units
 
 
@@ -34,7 +34,7 @@ def design_of(
         f"Rows that share a {key.name} are one person, and stay on one side of the split."
         + (
             f" The {key.null_count():,} without one go with the most similar row."
-            if key.has_nulls() and not source.psu
+            if has_few_blanks(key) and not source.psu
             else ""
         )
         for key in persons.keys

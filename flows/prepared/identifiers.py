@@ -12,7 +12,7 @@ from flows.prepared.likeness import MANY_VALUES, Likeness, Rows
 
 # A name only ever adds to what the values show.
 NAMED_LIKE_AN_ID = re.compile(
-    r"(?i:^(id|no\.?|index|row|key|seqn|pid|mrn)$|[\W_](id|key)$|^id[\W_]|아이디|번호$"
+    r"(?i:^(id|seqn|pid|mrn)$|[\W_](id|key)$|^id[\W_]|아이디|번호$"
     r"|^(patient|subject|person|participant|record|case|study|chart|serial)[\W_]?(id|no|number)$)"
     r"|[a-z]I[Dd]$"
 )
@@ -59,24 +59,39 @@ def of_text(key: pl.Series, likeness: Likeness, has_row_id: bool) -> Role | None
         return Role.PERSON
     if holds_dates(key):
         return None
-    is_code = (key.str.contains(r"\d") & ~key.str.contains(r"\s")).sum() > 0.9 * key.count()
+    is_code = (
+        key.str.contains(r"\d") & ~key.str.contains(r"\s|^\d+/\d+$")
+    ).sum() > 0.9 * key.count()
     if likeness is Likeness.SOME:
         return Role.PERSON if is_code else Role.UNCLEAR
+    if is_code and key.n_unique() > 0.95 * key.count():
+        return Role.PERSON
     is_few_each = key.drop_nulls().unique_counts().max() <= MOST_VISITS  # type: ignore[operator]
-    return Role.PERSON if is_code and is_few_each and not has_row_id else None
+    could_be_names = key.n_unique() < key.count() / 2
+    return Role.UNCLEAR if (is_code or could_be_names) and is_few_each and not has_row_id else None
 
 
-def of_whole_numbers(numbers: np.ndarray, likeness: Likeness) -> Role | None:
+def of_numbers(numbers: np.ndarray, likeness: Likeness) -> Role | None:
     """These could be a measurement, so they are taken for an ID only on two kinds of evidence."""
     values = np.unique(numbers)
     if len(numbers) > MOST_VISITS * len(values):
         return Role.UNCLEAR if likeness is Likeness.STRONG else None
     is_nearly_distinct = len(values) > 0.8 * len(numbers)
+    if (values % 1).any():  # such as 3.014, for the fourteenth person of the third site
+        needed = Likeness.STRONG if len(values) > len(numbers) / 2 else Likeness.SOME
+        return Role.UNCLEAR if likeness >= needed else None
     if is_counted_out(numbers):
         return Role.PERSON if likeness or is_nearly_distinct else Role.UNCLEAR
     is_serial = values[0] >= 10**6 and len(str(int(values[0]))) == len(str(int(values[-1])))
     is_date = values[0] > 19_000_000 and values[-1] < 21_000_000
     return Role.UNCLEAR if likeness or (is_serial and is_nearly_distinct and not is_date) else None
+
+
+def stem_of(key: pl.Series, rows: Rows) -> pl.Series | None:
+    """P0001 of P0001-V2, if the rows that share that part are alike."""
+    stem = key.str.replace(r"([-_./ ][^-_./ ]*|[A-Za-z]+\d{0,2})$", "")
+    is_small = MANY_VALUES < stem.n_unique() < key.n_unique() <= MOST_VISITS * stem.n_unique()
+    return stem.alias(f"start of {key.name}") if is_small and rows.within(stem) else None
 
 
 def role_of(key: pl.Series, column: pl.Series, rows: Rows, has_row_id: bool) -> Role | None:
@@ -88,8 +103,10 @@ def role_of(key: pl.Series, column: pl.Series, rows: Rows, has_row_id: bool) -> 
         is_small = key.count() <= MOST_VISITS * distinct
         return Role.PERSON if is_small or rows.within(key) is Likeness.STRONG else Role.PLACE
     if (numbers := whole_numbers(column)) is not None:
-        return of_whole_numbers(numbers, rows.within(key))
+        return of_numbers(numbers, rows.within(key))
+    if column.dtype != pl.String:
+        return of_numbers(column.drop_nulls().to_numpy(), rows.within(key))
     is_long = key.str.contains(r"^\d{16,}$").all()  # whole numbers too, but held as text
-    if column.dtype != pl.String or (is_mostly_numeric(column) and not is_long):
+    if is_mostly_numeric(column) and not is_long:
         return None
     return of_text(key, rows.within(key), has_row_id)

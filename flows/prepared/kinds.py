@@ -1,29 +1,17 @@
 """What a column is, judged by its values and by the file's own labels."""
 
-import re
-
 import polars as pl
 
 from flows.ingest import cells
 from flows.ingest.table import Table
 from flows.prepared.questions import Question, line_for
+from flows.prepared.words import unanswered
 from flows.study.settings import Code, Variable
 
 MAX_CATEGORIES = 20
 MAX_DESCRIBED_TEXTS = 12
-NO_ANSWER = re.compile(
-    r"((unknown|missing( value| data)?|refus(ed|al)|declined|(don.?t|do not) know|dk|not sure"
-    r"|no (answer|response)|non.?response|not (answered|known|stated|reported|ascertained|measured)"
-    r"|(잘 ?)?모름|모르겠다|무응답|미응답|미상|결측치?|(응답 ?)?거부)( or |\W*))+"
-)
-NOT_ASKED = re.compile(r"not applicable|inapplicable|^n/?a$|skip|비해당|해당 ?(사항 ?)?없")
 DATE = r"^(\d{1,4}[-./] ?(\d\d?|[A-Za-z]{3})[-./] ?\d|\d+년|\d\d?:\d\d|\d\d[A-Za-z]{3}\d\d)"
 WITH_UNIT = r"^([$€£₩]?) ?[-+]?\d[\d.,]* ?([^\d\s.,][^\d]*)?$"
-
-
-def bare(label: str) -> str:
-    """A label without the code that often leads it, as in "9. Unknown"."""
-    return re.sub(r"^\(?-?\d+[.):=\s]+(?=\D)", "", label).strip().lower()
 
 
 def is_mostly_numeric(texts: pl.Series) -> bool:
@@ -36,12 +24,14 @@ def holds_dates(texts: pl.Series) -> bool:
 
 
 def question_on_strays(column: pl.Series, strays: list[str], mark: str) -> Question:
-    """Proposes half the limit for <0.03, the limit for >90, and missing for a word."""
+    """Proposes half the limit for <0.03, the limit for >90 or 80+, and missing for a word."""
     count = column.is_in(strays).sum()
     doubt = f"{count:,} cells are not numbers, such as {strays[0]!r}."
     if len(strays) > MAX_DESCRIBED_TEXTS:
         return Question(column.name, f"{doubt} Correct them in the file.", can_drop=True)
-    limits = cells.parsed(pl.Series(strays).str.extract(r"^[<>≤≥]=? ?(.+)"), mark)
+    limits = cells.parsed(
+        pl.Series(strays).str.extract(r"^(?:[<>≤≥]=? ?)?([-\d.,]+)(?:\+| ?이상)?$"), mark
+    )
     codes = {
         text: limit / 2 if text[0] in "<≤" else limit
         for text, limit in zip(strays, limits, strict=True)
@@ -86,7 +76,7 @@ def of_text(table: Table, column: pl.Series) -> Variable | Question | None:
 def of_numbers(table: Table, column: pl.Series) -> Variable | None:
     name, labels = column.name, table.value_labels.get(column.name, {})
     present = set(column.drop_nulls().unique())
-    missing: list[Code] = [c for c, label in labels.items() if NO_ANSWER.fullmatch(bare(label))]
+    missing: list[Code] = [*unanswered(labels)]
     values = sorted(present - set(missing))
     levels: dict[Code, str] = {code: labels[code] for code in values if code in labels}
     measure, is_few = table.measures.get(name), len(values) <= MAX_CATEGORIES

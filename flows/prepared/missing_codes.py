@@ -20,7 +20,8 @@ def beyond_the_rest(values: np.ndarray, counts: np.ndarray, is_code: np.ndarray)
     for i in range(top + 1, len(values)):
         gap, spread = values[i] - values[i - 1], values[i - 1] - values[0]
         step = np.median(np.diff(values[max(i - 6, 0) : i])) if i > 1 else 1
-        if gap >= 2 * step and (gap >= spread or counts[i:].sum() >= A_PILE):
+        is_pile = counts[i:].sum() >= A_PILE and (values[i] > 9 or not (values % 1).any())
+        if gap >= 2 * step and (gap >= spread or is_pile):
             return values[i:].tolist()
     return []
 
@@ -35,20 +36,33 @@ def piled_up(values: np.ndarray, counts: np.ndarray, is_code: np.ndarray) -> lis
     return found
 
 
+def far_piles(values: np.ndarray, counts: np.ndarray) -> list[float]:
+    """Whatever its digits, a repeated last value with more room before it than the rest take up."""
+    for i in range(max(len(values) - 3, 2), len(values)):
+        room = (values[i] - values[i - 1]) / (values[i - 1] - values[0])
+        if counts[i:].min() >= A_PILE and room > (1 if i > MANY_VALUES else 10):
+            return values[i:].tolist()
+    return []
+
+
 def below_the_rest(values: np.ndarray, counts: np.ndarray, is_code: np.ndarray) -> list[float]:
     """Negative codes. A scale that runs from -2 to 2 has none, and nor has a change in weight."""
-    negative = values[values < 0]
-    is_lone = np.isin(negative, [-1, -2]) & (values[-1] > 3)
-    if (is_lone | is_code[values < 0]).all():
+    is_negative = values < 0
+    negative, is_rare = values[is_negative], counts[is_negative].sum() < 0.1 * counts.sum()
+    is_mirrored = np.isin(-negative, values) & (values[-1] <= 3)
+    is_lone = np.isin(negative, [-1, -2, -3]) & (~is_mirrored | (is_rare and len(values) <= 3))
+    if (is_lone | is_code[is_negative]).all() and negative.tolist() != [-3, -2, -1]:
         return negative.tolist()
-    mirrored = beyond_the_rest(-values[::-1], counts[::-1], (is_code & (values < 0))[::-1])
-    return [-value for value in mirrored]
+    turned = -values[::-1], counts[::-1]
+    found = beyond_the_rest(*turned, (is_code & is_negative)[::-1]) + far_piles(*turned)
+    return [-value for value in found if value > 0]
 
 
 def has_impossible_zeros(given: np.ndarray) -> bool:
     """As a blood pressure can have: 0 is over four standard deviations out, and nothing is near."""
     positive = given[given > 0]
-    if (given == 0).sum() < A_PILE or given.min() < 0 or len(np.unique(positive)) <= MANY_VALUES:
+    is_sometimes = A_PILE <= (given == 0).sum() < len(given) / 5  # more, and 0 means none
+    if not is_sometimes or given.min() < 0 or len(np.unique(positive)) <= MANY_VALUES:
         return False
     low, middle, high = np.quantile(positive, [0.16, 0.5, 0.84])
     deviation = (high - low) / 2
@@ -60,7 +74,9 @@ def suspects(column: pl.Series) -> list[float]:
     values, counts = np.unique(given, return_counts=True)
     if len(values) < 2:
         return []
-    is_code = np.isin(np.abs(values), list(CODES))
-    found = beyond_the_rest(values, counts, is_code & (values > 0))
+    is_code = np.isin(
+        np.abs(values).round(3), list(CODES)
+    )  # 999.90002 was 999.9 in single precision
+    found = beyond_the_rest(values, counts, is_code & (values > 0)) + far_piles(values, counts)
     found += below_the_rest(values, counts, is_code) + piled_up(values, counts, is_code)
     return sorted({*found, *[0.0] * has_impossible_zeros(given)})

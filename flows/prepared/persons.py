@@ -8,11 +8,13 @@ import polars as pl
 
 from flows.ingest import cells
 from flows.ingest.table import Table
-from flows.prepared.identifiers import Role, is_row_id, role_of
+from flows.prepared.identifiers import NAMED_LIKE_AN_ID, Role, is_row_id, role_of, stem_of
 from flows.prepared.kinds import is_mostly_numeric
-from flows.prepared.likeness import Likeness, Rows
+from flows.prepared.likeness import MANY_VALUES, Likeness, Rows
 from flows.prepared.questions import Question, id_option
 from flows.prepared.source import TableSource, given_units
+
+MOST_BLANK = 0.1  # of an ID
 
 
 @dataclass
@@ -37,9 +39,25 @@ def repeats(key: pl.Series) -> bool:
     return key.drop_nulls().is_duplicated().any()
 
 
+def has_few_blanks(key: pl.Series) -> bool:
+    return 0 < key.null_count() <= MOST_BLANK * len(key)
+
+
 def crosses(key: pl.Series, units: pl.Series) -> bool:
     pairs = pl.DataFrame({"key": key, "unit": units}).drop_nulls().unique()
     return repeats(pairs["key"])
+
+
+def damage_to(key: pl.Series) -> str | None:
+    """Why an ID cannot tell people apart."""
+    if repeats(key) and key.str.contains(r"^\d[.,]\d+E\+\d+$").any():
+        return "A spreadsheet has rounded these IDs, as in 2.02E+11. Export them again as text."
+    if key.count() > MANY_VALUES and key.null_count() > MOST_BLANK * len(key):
+        return (
+            f"{key.null_count():,} rows have no ID. Fill them in, also where a blank means the "
+            "same as above."
+        )
+    return None
 
 
 def find(
@@ -69,6 +87,7 @@ def find(
     numbered = pl.int_range(1, len(outcome) + 1, eager=True).cast(pl.String)
     rows = comparable(table, [name for name in names if name not in {*distinct, *unused}], outcome)
     found = Persons(rows, whole[0] if whole else numbered, identifiers)
+    found.keys += [s for name in distinct if (s := stem_of(keys[name], rows)) is not None]
     units, unclear = given_units(table, source)[1], []
     for name, key in ((name, key) for name, key in keys.items() if name not in distinct):
         is_named = name == source.id
@@ -91,6 +110,10 @@ def find(
         doubt = f"It could identify people. If it does, add {id_option(name)}"
         is_number = table.rows[name].dtype != pl.String
         found.questions.append(Question(name, doubt, can_drop=True, can_keep=is_number))
+    named = [name for name in keys if name == source.id or NAMED_LIKE_AN_ID.search(name)]
+    for name in dict.fromkeys([*named, *(key.name for key in found.keys if key.name in keys)]):
+        if (name not in unused or name == source.id) and (damage := damage_to(keys[name])):
+            found.questions.append(Question(name, damage, can_drop=name != source.id))
     return found
 
 
@@ -102,10 +125,11 @@ def groups(persons: Persons, has_psus: bool) -> np.ndarray:
     rows = np.arange(len(persons.row_ids))
     targets = [persons.rows.copies]
     for key in persons.keys:
-        first = pl.DataFrame({"key": key, "row": rows}).select(pl.first("row").over("key"))
+        folded = key.str.to_lowercase().str.replace_all(r"^0+|\s", "")  # p01 is P01, and 007 is 7
+        first = pl.DataFrame({"key": folded, "row": rows}).select(pl.first("row").over("key"))
         target, is_blank = first.to_series().to_numpy().copy(), key.is_null().to_numpy()
         target[is_blank] = rows[is_blank]
-        if is_blank.any() and not has_psus:  # it may be anyone's, so it goes with the likeliest
+        if has_few_blanks(key) and not has_psus:  # it may be anyone's, so take the likeliest
             _, nearest = persons.rows.neighbours(rows[is_blank], rows[~is_blank], 1)
             target[is_blank] = nearest[:, 0]
         targets.append(target)

@@ -1,5 +1,6 @@
 """Asking, in one message, about everything in a table that a guess could get wrong."""
 
+import json
 import shlex
 from dataclasses import dataclass
 from typing import Any
@@ -30,7 +31,8 @@ def as_yaml(value: Any) -> str:
         return int(part) if isinstance(part, float) and part.is_integer() else part
 
     options: dict[str, Any] = {"allow_unicode": True, "sort_keys": False, "width": 2**20}
-    return yaml.safe_dump(plain(value), default_flow_style=True, **options).strip()
+    text = yaml.safe_dump(plain(value), default_flow_style=True, **options).strip()
+    return json.dumps(plain(value), ensure_ascii=False) if "\n" in text else text
 
 
 def line_for(name: str, variable: Variable, otherwise: str = "", **changes: Any) -> str:

@@ -21,6 +21,7 @@ from flows.study.settings import Outcome, Population, Study
 from ml.errors import InputError
 
 DESIGN_ROLES = {"weight": "Weight", "stratum": "Stratum", "psu": "PSU"}
+MEANINGS = {"age": "in years", "is_female": "1 for women and 0 for men"}
 TOO_MANY = f"Left out, as dates or texts of over {kinds.MAX_CATEGORIES} kinds"
 
 
@@ -47,16 +48,23 @@ def study_of(base: Study, source: TableSource, readings: list[Reading]) -> tuple
     taken, named, categories, notes = reserved_names(), {}, {}, []
     for reading in readings:
         for wanted, variable in reading.variables.items():
-            named[name := free_name(wanted, taken)] = variable
+            # These two names make subgroups, so only years and a true yes/no may have them.
+            is_unfit = (wanted == "is_female" and not reading.is_yes_no) or (
+                wanted == "age" and variable.kind != "continuous"
+            )
+            named[name := free_name(wanted + "_" * is_unfit, taken)] = variable
             if name != wanted:
-                notes.append(f"The column {wanted} is called {name}, because its name is taken.")
+                why = f"it is not {MEANINGS[wanted]}" if is_unfit else "its name is taken"
+                notes.append(f"The column {wanted} is called {name}, because {why}.")
             if reading.categories:
                 categories[variable.column] = reading.categories
     outcome, *predictors = named
     population = base.population.model_dump(exclude_unset=True)
     for key, needed in (("min_age", "age"), ("max_age", "age"), ("sex", "is_female")):
         if population.get(key) not in (None, "all") and needed not in named:
-            raise InputError(f"population.{key} needs a predictor called {needed}.")
+            raise InputError(
+                f"population.{key} needs a predictor called {needed}, {MEANINGS[needed]}."
+            )
     named[outcome] = named[outcome].model_copy(update={"label": source.outcome})
     changes = {
         "years": [],

@@ -8,15 +8,11 @@ from flows.ingest import coding
 from flows.ingest.cells import as_text
 from flows.ingest.table import Table
 from flows.prepared import missing_codes
-from flows.prepared.kinds import MAX_CATEGORIES, NOT_ASKED, bare
+from flows.prepared.kinds import MAX_CATEGORIES
 from flows.prepared.questions import Question, as_yaml, line_for
+from flows.prepared.words import NO_CASE, NOT_ASKED, TRUTH, bare, no_and_yes
 from flows.study.settings import Code, Study, Variable
 from ml.errors import InputError
-
-YES_NO = [("no", "yes"), ("false", "true"), ("n", "y"), ("control", "case")]
-YES_NO += [("negative", "positive"), ("아니오", "예"), ("아니요", "예"), ("없음", "있음")]
-YES_NO += [("없다", "있다"), ("무", "유")]
-TRUTH = {word: float(value) for pair in YES_NO for value, word in enumerate(pair)}
 
 
 @dataclass(frozen=True)
@@ -61,7 +57,7 @@ def as_categories(name: str, variable: Variable, table: Table) -> Reading:
     if len(set(labels.values())) < len(labels):
         labels = {code: f"{label} ({shown(code)})" for code, label in labels.items()}
     words = {bare(label): code for code, label in labels.items()}
-    pair = next((pair for pair in YES_NO if set(pair) == set(words) and len(labels) == 2), None)
+    pair = no_and_yes(words, name) if len(labels) == 2 else None
     order = [words[word] for word in pair] if pair else list(labels)
     if is_flag := not pair and set(order) == {0, 1}:
         order.sort()
@@ -79,18 +75,23 @@ def as_categories(name: str, variable: Variable, table: Table) -> Reading:
         categories = list(dict.fromkeys(map(shown, (*order, *absent, *variable.missing))))
         number = {text: float(i) for i, text in enumerate(categories)}
     values = coding.replaced(as_text(column), {spelling(code): i for i, code in enumerate(order)})
+    levels = {} if categories else {code: labels[code] for code in order if spelling(code) in given}
     variables = {
         name if len(order) <= 2 else f"{name}: {labels[level]}": Variable(
             column=column.name,
             kind="binary",
             label=f"{variable.label}: {labels[level]}",
             codes={number[code]: code == level for code in order},
+            levels=levels,
             missing=[number[code] for code in number if code not in labels],
         )
         for level in order[1:] or order
     }
     text = f"{column.name} (against {labels[order[0]]!r}{about_missing(variable, column)})"
-    return Reading("Categories", text, variables, values, categories, bool(pair) or is_flag)
+    # 1 is a case, unless its label says the opposite and the other's does not.
+    is_contrary = [bool(NO_CASE.search(bare(labels[code]))) for code in order] == [False, True]
+    is_yes_no = bool(pair) or (is_flag and not is_contrary)
+    return Reading("Categories", text, variables, values, categories, is_yes_no)
 
 
 def about_missing(variable: Variable, column: pl.Series) -> str:

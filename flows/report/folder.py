@@ -1,5 +1,6 @@
 """The report's folder, where only our own files are replaced and none outlasts its run."""
 
+import hashlib
 import os
 import shutil
 from pathlib import Path
@@ -14,6 +15,10 @@ def is_current(folder: Path, run_id: str) -> bool:
     return read_json(folder / RECORD).get("run_id") == run_id and (folder / PAGE).exists()
 
 
+def digest_of(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
 def seal(draft: Path, run_id: str, folder: Path) -> None:
     """Marks a draft as whole, unless it would overwrite a file of the user's in `folder`."""
     files = sorted(str(path.relative_to(draft)) for path in draft.rglob("*") if path.is_file())
@@ -22,7 +27,8 @@ def seal(draft: Path, run_id: str, folder: Path) -> None:
         if name not in ours and os.path.lexists(folder / name):
             raise not_ours(folder / name)
         flush(draft / name)
-    write_json(draft / RECORD, {"run_id": run_id, "files": files})
+    digests = {name: digest_of(draft / name) for name in files}
+    write_json(draft / RECORD, {"run_id": run_id, "files": files, "digests": digests})
 
 
 def page_last(names: list[str]) -> list[str]:
@@ -31,11 +37,14 @@ def page_last(names: list[str]) -> list[str]:
 
 
 def withdraw(folder: Path, draft: Path) -> None:
-    """Removes the report that a sealed draft is about to replace."""
+    """Removes the report that a sealed draft is about to replace. An edited file is renamed."""
     old, new = read_json(folder / RECORD), read_json(draft / RECORD)
     if new and old != new:
         for name in reversed(page_last(old.get("files", []))):
-            (folder / name).unlink(missing_ok=True)
+            path, written = folder / name, old.get("digests", {}).get(name)
+            if written and path.exists() and (found := digest_of(path)) != written:
+                path.rename(path.with_stem(f"{path.stem}_edited_{old['run_id']}_{found[:4]}"))
+            path.unlink(missing_ok=True)
         write_json(folder / RECORD, new)
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 
 from flows.ingest import yearly
-from flows.ingest.cells import cleaned
 from flows.ingest.store import PREPARED, YearFile
 from flows.ingest.table import Table
+from flows.scoring.labels import columns_for
 from flows.scoring.stored import Stored
 from flows.study import codebook
 from flows.warehouse import inline, problems, raw, tables
@@ -52,6 +52,10 @@ def years_of(table: Table, stored: Stored, coded: list[str], given: int | None) 
     return yearly.survey_years(table)
 
 
+def lacks_all(table: Table, wanted: list[str]) -> InputError:
+    return InputError(f"{table.name} has none of the model's variables: {', '.join(wanted)}.")
+
+
 def recoded(table: Table, stored: Stored, year: int | None) -> tuple[np.ndarray, np.ndarray]:
     """The model's variables, NaN where missing, and which of those were implausible."""
     study, wanted = stored.study, stored.model.variables
@@ -61,9 +65,9 @@ def recoded(table: Table, stored: Stored, year: int | None) -> tuple[np.ndarray,
     variables = list(dict.fromkeys([*wanted, *coded, *([] if stored.is_table else ["age"])]))
     years = years_of(table, stored, coded, year)
     groups = {year: (years == year).arg_true() for year in years.unique().sort()}
-    # A category such as 1,3 or 01 is text, even in a file where all of them look like numbers.
-    texts = filter(None, map(table.find, study.categories))
-    cells = table.rows.with_columns(cleaned(table.as_typed(name)) for name in texts)
+    cells = columns_for(table, study, wanted) if stored.is_table else table.rows
+    if cells.is_empty():
+        raise lacks_all(table, wanted)
     batches = [
         raw.Batch(
             YearFile(year, table.name, "", len(rows), False),
@@ -94,5 +98,5 @@ def recoded(table: Table, stored: Stored, year: int | None) -> tuple[np.ndarray,
         if name in wanted:
             is_implausible[row, wanted.index(name)] = True
     if np.isnan(values).all():
-        raise InputError(f"{table.name} has none of the model's variables: {', '.join(wanted)}.")
+        raise lacks_all(table, wanted)
     return values, is_implausible

@@ -2,6 +2,7 @@
 
 Prefect reads and then writes in one SQLite transaction. If another request has written in
 between, SQLite refuses at once, Prefect rolls back and answers 503, and its UI does not try again.
+So requests that write take turns, and are repeated if one of Prefect's own services got between.
 """
 
 import asyncio
@@ -9,10 +10,12 @@ import random
 from typing import Any
 
 TRIES = 30
+READING = ("/filter", "/count", "/paginate", "/history")  # sent as POST
 
 
 def retrying(app: Any) -> Any:
     """Wraps an ASGI application."""
+    turn = asyncio.Lock()
 
     async def attempt(scope: Any, request: list[Any], receive: Any, send: Any) -> bool:
         """Whether the client has had its answer."""
@@ -35,15 +38,16 @@ def retrying(app: Any) -> Any:
         return not is_busy
 
     async def wrapped(scope: Any, receive: Any, send: Any) -> None:
-        if scope["type"] != "http" or scope["method"] == "GET":
+        if scope["type"] != "http" or scope["method"] == "GET" or scope["path"].endswith(READING):
             await app(scope, receive, send)
             return
         request = [await receive()]
         while request[-1].get("more_body"):
             request.append(await receive())
         for number in range(1, TRIES + 1):
-            if await attempt(scope | {"may_retry": number < TRIES}, request, receive, send):
-                return
+            async with turn:
+                if await attempt(scope | {"may_retry": number < TRIES}, request, receive, send):
+                    return
             await asyncio.sleep(random.uniform(0, 0.02 * number))
 
     return wrapped

@@ -7,8 +7,10 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 import psutil
 from filelock import FileLock, Timeout
@@ -36,15 +38,40 @@ def instructions(api: str, login: Path | None, schedule: str) -> str:
     return "\n".join(lines)
 
 
+def is_tracker(child: psutil.Process) -> bool:
+    """Python's helper for worker processes, which ignores SIGTERM."""
+    with suppress(psutil.Error):
+        return "resource_tracker" in " ".join(child.cmdline())
+    return False
+
+
 def end_children() -> None:
     """Runs in progress. Each records that it was cancelled, and the next resumes from it."""
+    children = psutil.Process().children(recursive=True)
     # Ctrl-C reaches them too, and a second signal at once would break into their clean-up.
-    _, children = psutil.wait_procs(psutil.Process().children(recursive=True), timeout=1)
-    for ending, patience in ((signal.SIGTERM, 30), (signal.SIGKILL, 5)):
-        for child in children:
+    _, working = psutil.wait_procs([c for c in children if not is_tracker(c)], timeout=1)
+    for ending, patience, group in ((signal.SIGTERM, 30, working), (signal.SIGKILL, 5, children)):
+        for child in group:
             with suppress(psutil.NoSuchProcess):
                 child.send_signal(ending)
-        _, children = psutil.wait_procs(children, timeout=patience)
+        psutil.wait_procs(group, timeout=patience)
+
+
+async def mark_cancelled(deployments: list[UUID], since: datetime) -> None:
+    """Prefect calls a run crashed if it did not cancel it itself."""
+    from prefect import get_client
+    from prefect.client.schemas.filters import FlowRunFilter
+    from prefect.states import Cancelled
+
+    ours = {
+        "deployment_id": {"any_": deployments},
+        "state": {"type": {"any_": ["CRASHED", "RUNNING"]}},
+    }
+    async with get_client() as client:
+        for run in await client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(ours)):
+            if run.end_time is None or run.end_time >= since:
+                state: Any = Cancelled(message="`knhanes serve` was stopped.")
+                await client.set_flow_run_state(run.id, state, force=True)
 
 
 async def serve_deployments(
@@ -69,8 +96,10 @@ async def serve_deployments(
         "parameters": parameters,
         "entrypoint_type": EntrypointType.MODULE_PATH,
     }
-    await runner.aadd_flow(study_flow, "run", **common)
-    await runner.aadd_flow(refresh_flow, "scheduled", schedule=schedule, **common)
+    deployments = [
+        await runner.aadd_flow(study_flow, "run", **common),
+        await runner.aadd_flow(refresh_flow, "scheduled", schedule=schedule, **common),
+    ]
 
     stop = asyncio.Event()
     serving = asyncio.create_task(runner.start())
@@ -81,10 +110,12 @@ async def serve_deployments(
     serving.add_done_callback(lambda _: stop.set())
     print(instructions(api, login, f"{cron}, in local time (UTC{time.strftime('%z')})"), flush=True)
     await stop.wait()
+    stopped_at = datetime.now(UTC) - timedelta(seconds=1)
     await asyncio.to_thread(end_children)
     if not serving.done():
         await runner.astop()
     await serving
+    await mark_cancelled(deployments, stopped_at)
 
 
 def serve(

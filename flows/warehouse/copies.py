@@ -42,7 +42,8 @@ def snapshot(database: Path, folder: Path) -> Path:
             stale.unlink()
         try:
             shutil.copyfile(source, target)
-            for log in logs_of(source):
+            # DuckDB 1.x keeps its log beside the link that it opened.
+            for log in logs_of(source) or filter(Path.exists, logs_of(database)):
                 shutil.copyfile(log, folder / log.name)
         except FileNotFoundError:
             continue  # a checkpoint has just removed the log

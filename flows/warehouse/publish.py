@@ -21,6 +21,7 @@ from flows.workspace import Workspace, flush, read_json, write_json
 from ml.errors import InputError
 
 log = logging.getLogger("knhanes")
+IN_A_COPY = ("report", "state.json", "baseline.json", "headers", ".")
 
 
 @dataclass
@@ -64,10 +65,10 @@ def settle(workspace: Workspace, study: str) -> list[Path]:
         is_whole = (folder / "state.json").exists() or link.resolve().parent == folder
         if is_whole and (folder / link.name).exists():
             finished.append(folder / link.name)
-        else:
+        elif all(path.name.startswith((link.name, *IN_A_COPY)) for path in folder.iterdir()):
             shutil.rmtree(folder)
     if finished:
-        stray_logs.collect(link, finished)
+        stray_logs.collect(link, finished[:-1])
         report, waiting = workspace.report(study), Draft(finished[-1]).report
         if link.resolve() != finished[-1]:
             reports.withdraw(report, waiting)
@@ -150,7 +151,7 @@ def publishing(workspace: Workspace, study: str, cohort: Path) -> Iterator[Draft
     try:
         draft.path.parent.mkdir()
         if versions:
-            copies.snapshot(versions[-1], draft.path.parent)
+            copies.snapshot(link, draft.path.parent)
         with connect(draft.path) as connection:
             if versions:
                 baseline = {
@@ -168,7 +169,8 @@ def publishing(workspace: Workspace, study: str, cohort: Path) -> Iterator[Draft
         with connect(draft.path) as connection:
             connection.execute("checkpoint")
         flush(draft.path)
-        stray_logs.collect(link, versions)
+        if versions:
+            stray_logs.require_one_log(link, versions[-1])
         write_json(draft.path.with_name("state.json"), draft.state)
     except BaseException:
         shutil.rmtree(draft.path.parent, ignore_errors=True)

@@ -29,17 +29,44 @@ def writers(versions: list[Path]) -> list[Path]:
     return [v for v in versions if v.exists() and copies.is_open(v, for_writing=True)]
 
 
-def collect(link: Path, versions: list[Path]) -> None:
-    """Moves a log from beside the link to its copy, and lifts a bar that has outlived its cause."""
-    stray = log_of(link)
+def headers(database: Path) -> bytes:
+    """Every checkpoint rewrites one of these two blocks."""
+    with database.open("rb") as file:
+        return file.read(3 * 4096)[4096:]
+
+
+def drop_if_applied(database: Path) -> None:
+    """A client cannot find its moved log to delete it, and replaying it would repeat its rows."""
+    record = database.with_name("headers")
+    if record.exists() and record.read_bytes() != headers(database):
+        log_of(database).unlink(missing_ok=True)
+        record.unlink()
+
+
+def require_one_log(link: Path, owner: Path) -> None:
+    if log_of(link).exists() and copies.logs_of(owner):
+        raise InputError(
+            f"Clients of DuckDB 1 and 2 have each left a log for {link}, and only one can count. "
+            f"Move {log_of(link)} elsewhere. It alone has the last writes of the DuckDB 1 client."
+        )
+
+
+def collect(link: Path, old: list[Path]) -> None:
+    """Moves the log beside the link to its copy, if that is one of the `old`.
+
+    Also lifts a bar that has outlived its cause.
+    """
+    stray, busy = log_of(link), writers(old)
+    for version in (version for version in old if version not in busy):
+        drop_if_applied(version)
     if stray.is_symlink():
-        if not writers([version for version in versions if version != link.resolve()]):
+        if not busy:
             stray.unlink(missing_ok=True)
-    elif versions and stray.exists():
-        likely = writers(versions) or [v for v in versions if v == link.resolve()] or versions
-        if not (free := [version for version in likely if not copies.logs_of(version)]):
-            raise InputError(f"{stray} belongs to no copy of the warehouse. Move it elsewhere.")
-        stray.rename(log_of(free[-1]))
+    elif stray.exists() and (owners := busy or [v for v in old if v == link.resolve()]):
+        drop_if_applied(owner := owners[-1])
+        require_one_log(link, owner)
+        owner.with_name("headers").write_bytes(headers(owner))
+        stray.rename(log_of(owner))
 
 
 @contextmanager
@@ -77,8 +104,11 @@ def keep_barred(link: Path, busy: list[Path]) -> None:
     with ThreadPoolExecutor(1) as pool:
         leaving = pool.submit(wait_for_writers, busy)
         while not wait([leaving], timeout=0.05).done:
-            bar(link)  # up to 1.1, a checkpoint deletes whatever is there
-    collect(link, list(busy[0].parents[1].glob(f"*/{link.name}")))
+            if not log_of(link).is_symlink():  # up to 1.1, a checkpoint deletes whatever is there
+                collect(link, busy)
+                bar(link)
+    versions = busy[0].parents[1].glob(f"*/{link.name}")
+    collect(link, [version for version in versions if version != link.resolve()])
 
 
 if __name__ == "__main__":

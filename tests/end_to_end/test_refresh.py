@@ -62,7 +62,10 @@ def test_an_operators_run_on_some_years_of_another_folder_stays(home, request):
     run(home / "workspace", home / "data", *TINY, "years=2013")
     write_years(home / "other", [2014], 0.3)
     run(home / "workspace", home / "other", *TINY)
-    assert "Nothing is new" in request.getfixturevalue("reason")(home)
+    reason = request.getfixturevalue("reason")
+    assert "Nothing is new" in reason(home)
+    write_years(home / "data", [2014], 0.3)
+    assert reason(home) is None
 
 
 def test_a_file_that_is_still_arriving_is_left_for_next_time(home, reason, monkeypatch):

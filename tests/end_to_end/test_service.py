@@ -6,7 +6,9 @@ import re
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import httpx
 import psutil
@@ -143,6 +145,10 @@ def test_deployment_run_schedule_and_shutdown(installed, small_years, tmp_path):
         assert "Cancelled" in "".join(
             path.read_text() for path in (workspace / "attempts/cvd").glob("*.json")
         )
+        with closing(sqlite3.connect(login.with_name("prefect.db"))) as history:
+            states = {state for (state,) in history.execute("select state_type from flow_run")}
+        assert "CANCELLED" in states
+        assert "CRASHED" not in states
         assert {path for path in installed.rglob("*") if "__pycache__" not in path.parts} == shipped
     finally:
         if serve.poll() is None:

@@ -168,6 +168,13 @@ def test_neither_the_demo_nor_a_refresh_replaces_a_tables_run(
         refresh.refresh(workspace, study(), first_run / "data")
 
 
+def test_an_edited_file_of_the_report_is_kept(home, capsys):
+    (pack := home / "workspace/reports/cvd/manuscript").joinpath("methods.docx").write_text("mine")
+    assert command(capsys, "report", "--workspace", home / "workspace")[0] == 0
+    assert [path.read_text() for path in pack.glob("*_edited_*")] == ["mine"]
+    assert (pack / "methods.docx").read_bytes().startswith(b"PK")
+
+
 def cancelling(function):
     """As a library does that reports the signal's exception as a fault of its own."""
 

@@ -8,10 +8,12 @@ import polars as pl
 import pyreadstat
 import pytest
 
+from flows.ingest.formats import read_table
 from flows.pipeline.cohort import DESCRIBED, Cohort
 from flows.prepared.missing_codes import suspects
 from flows.prepared.source import TableSource
 from flows.prepared.study import prepare
+from flows.scoring.labels import columns_for
 from flows.study.codebook import needed_variables
 from flows.study.loading import parse_overrides, parse_study
 from flows.warehouse import inline, raw
@@ -77,7 +79,7 @@ def with_lines_of(message, path):
     ],
 )
 def test_the_lines_in_a_refusal_settle_it(cells, expected, tmp_path):
-    name, path = "값 #1: {x}", tmp_path / "a.csv"
+    name, path = "값 #1:\n{x}", tmp_path / "a.csv"
     message = refusal(ROWS.with_columns(cycle(*cells).alias(name)), path)
     assert counts(with_lines_of(message, path).values[name]) == expected
 
@@ -96,6 +98,13 @@ def test_a_code_can_be_declared_real(tmp_path):
         ([*range(20, 81), 99], []),
         ([*range(20, 81), 99, 99, 99], [99]),
         (list(range(10)) * 5, []),
+        ([5, 5.5, 6, 6.5, 7, 8, 9] * 5, []),
+        ([*range(74, 170), *[9990] * 3], [9990]),
+        ([*range(74, 170), *[-2147483648] * 3], [-2147483648]),
+        ([21.5, 23.0, 999.90002], [999.90002]),
+        ([0, 1] * 50 + [-1] * 3, [-1]),
+        ([0, 5, 10, 40] * 5, []),
+        ([-2, -1, 0, 1, 2] * 9, []),
         ([-1, 0, 1] * 9, []),
         ([-1, 1] * 9, []),
         (list(range(-20, 20)), []),
@@ -145,6 +154,44 @@ def test_a_files_labels_and_measures_decide(tmp_path):
     assert counts(cohort.values["dm"]) == {1: 150, 0: 300, None: 150}
     assert counts(cohort.values["income"]) == {10: 150, 20: 150, 35: 150, None: 150}
     assert cohort.design["outcome"].sum() == (rows["y"] == 1).sum()
+
+
+def labelled(path, rows, **labels):
+    pyreadstat.write_sav(rows.to_pandas(), path, variable_value_labels=labels)
+    return path
+
+
+def test_women_are_women_however_is_female_is_coded(tmp_path):
+    rows = ROWS.with_columns(is_female=cycle(2, 2, 1))
+    rows.with_columns(is_female=cycle("F", "F", "M")).write_csv(tmp_path / "a.csv")
+    labelled(tmp_path / "a.sav", rows, is_female={1: "Male", 2: "Female"})
+    for name in ("a.csv", "a.sav"):
+        table = prepared(tmp_path / name, overrides=["population.sex=female"])
+        assert len(cohort_of(table).eligible_rows) == 400
+    assert "1 for women" in refusal(rows, tmp_path / "a.csv", overrides=["population.sex=female"])
+
+
+def test_an_outcomes_labels_outweigh_its_codes_or_are_asked_about(tmp_path):
+    path = labelled(tmp_path / "a.sav", ROWS, y={0: "Stroke", 1: "No stroke"})
+    assert cohort_of(prepared(path)).design["outcome"].sum() == (ROWS["y"] == 0).sum()
+    with pytest.raises(InputError, match=r"0 \(Stroke\), 1 \(Healthy\)"):
+        prepared(labelled(path, ROWS, y={0: "Stroke", 1: "Healthy"}))
+
+
+def test_scoring_follows_the_labels_of_its_own_file(tmp_path):
+    path, rows = tmp_path / "a.sav", ROWS.with_columns(job=cycle(1, 1, 2, 3))
+    study = prepared(labelled(path, rows, job={1: "Clerk", 2: "Cook", 3: "Nurse"})).study
+
+    def read(path):
+        return columns_for(read_table(path), study, study.candidates)
+
+    new = pl.DataFrame({"job": [1, 3], "age": [50, 999]})
+    labelled(path, new, job={1: "Nurse", 3: "Clerk"}, age={999: "Refused"})
+    assert read(path).rows() == [(50, 3), (None, 1)]
+    (tmp_path / "a.csv").write_text("job\nnurse\nClerk\n")
+    assert read(tmp_path / "a.csv")["job"].to_list() == ["3", "1"]
+    with pytest.raises(InputError, match="labelled 'Pilot', and the model learned it as 'Clerk'"):
+        read(labelled(path, new, job={1: "Pilot"}))
 
 
 def test_a_study_file_describes_columns(tmp_path):
@@ -219,6 +266,8 @@ CODES = {
     "padded": lambda who: [f"{i:05}" for i in who],
     "counted": lambda who: who + 1001,
     "sparse": lambda who: who * 7919 % 1009 * 8191 + 10**7,
+    "decimal": lambda who: 1 + who // 50 + (who % 50 + 1) / 1000,
+    "any case": lambda who: [f"{'pP'[row % 2]}{i}" for row, i in enumerate(who)],
     "one blank": lambda who: [None, *(f"S{i}" for i in who[1:])],
 }
 
@@ -231,7 +280,7 @@ def test_a_person_is_found_by_values_or_asked_for(coding, stratum, tmp_path):
     try:
         table = prepared(path, stratum=stratum)
     except InputError as error:
-        assert coding in ("padded", "counted", "sparse")
+        assert coding in ("padded", "counted", "sparse", "decimal")
         assert "--id '환자'" in str(error)
         table = prepared(path, stratum=stratum, id="환자")
     assert "환자" not in table.study.candidates
@@ -257,6 +306,27 @@ def test_without_an_id_exact_copies_stay_together_and_near_copies_are_refused(tm
     assert sides_per_person(prepared(path), np.tile(np.arange(len(once)), 3)) == 1
 
 
+def test_an_id_with_the_visit_in_it_shows_the_person(tmp_path):
+    rows, who = visits()
+    ids = pl.Series([f"P{i:04}-V{row}" for row, i in enumerate(who)])
+    rows.with_columns(visit=ids).write_csv(path := tmp_path / "a.csv")
+    design = prepared(path).design
+    assert design["psu"].n_unique() == design["source_id"].str.head(5).n_unique() == 200
+
+
+@pytest.mark.parametrize(
+    "ids, message",
+    [
+        ([None if row % 3 else f"P{row}" for row in range(COUNT)], "400 rows have no ID"),
+        (["2.02001E+11", "2.02002E+11"] * (COUNT // 2), "has rounded these IDs"),
+    ],
+)
+@pytest.mark.parametrize("given", [None, "patient_id"])
+def test_a_damaged_id_is_refused(ids, message, given, tmp_path):
+    rows = ROWS.with_columns(patient_id=pl.Series(ids))
+    assert message in refusal(rows, tmp_path / "a.csv", id=given)
+
+
 def test_ids_that_restart_in_each_psu_are_asked_about(tmp_path):
     rows = ROWS.with_columns(id=pl.int_range(COUNT) % 60, site=pl.int_range(COUNT) // 60)
     path = tmp_path / "a.csv"
@@ -269,13 +339,15 @@ def test_ids_that_restart_in_each_psu_are_asked_about(tmp_path):
 def test_measurements_are_predictors_whatever_they_are_called(tmp_path):
     rows = ROWS.with_columns(
         exhaled_NO=RNG.gamma(3, 15, COUNT).round(),
+        NO=RNG.gamma(3, 15, COUNT).round(1),
+        pressure=pl.Series([f"{a}/{b}" for a, b in RNG.integers((100, 60), (140, 90), (COUNT, 2))]),
         cig_no=RNG.integers(0, 40, COUNT),
         income=RNG.lognormal(15, 1, COUNT).round(),
         drugs=cycle("1,3", "1", "2", "3"),
     )
     rows.write_csv(path := tmp_path / "a.csv")
     table = prepared(path)
-    assert {"exhaled_NO", "cig_no", "income", "drugs: 1,3"} <= set(table.study.candidates)
+    assert {"exhaled_NO", "NO", "cig_no", "income", "drugs: 1,3"} <= set(table.study.candidates)
     assert table.design["psu"].n_unique() == COUNT
 
 

@@ -265,6 +265,9 @@ def test_linked_folders_are_searched_and_what_cannot_be_reached_is_no_removed_ye
     share.rename(tmp_path / "unmounted")
     with pytest.raises(InputError, match=r"more links to .*share, which cannot be reached"):
         ingest(data)
+    share.mkdir()
+    with pytest.raises(InputError, match=r"held hn17_all\.csv and is now empty"):
+        ingest(data)
     (data / "more").unlink()
     (data / "download.zip").write_bytes(b"PK half of it")
     with pytest.raises(InputError, match=r"download\.zip is truncated"):

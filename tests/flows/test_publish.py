@@ -93,6 +93,24 @@ def test_the_log_that_a_1x_client_leaves_beside_the_link_is_not_lost(workspace):
     assert not link.with_name("cvd.duckdb.wal").exists()
 
 
+def test_a_1x_log_stays_beside_the_link_until_that_moves_and_is_never_applied_twice(workspace):
+    link, log = workspace.warehouse("cvd"), workspace.root / "cvd.duckdb.wal"
+    with Analyst(link) as analyst:
+        analyst.ask("create table mine as select 1; checkpoint; insert into mine values (2)")
+        (moved := link.resolve().with_name(log.name)).rename(log)
+        with pytest.raises(ZeroDivisionError):
+            publish(workspace, 9, lambda: 1 / 0)
+        assert log.is_file()
+        publish(workspace, 2)
+        assert value(workspace, "select count(*) from mine") == 2
+        rows = moved.read_bytes()
+    eventually(lambda: not os.path.lexists(log))
+    moved.write_bytes(rows)  # a 1.x client cannot delete it as it closes
+    moved.with_name("headers").write_bytes(b"as they were before its checkpoint")
+    publish(workspace, 3)
+    assert value(workspace, "select count(*) from mine") == 2
+
+
 def test_no_1x_log_can_be_written_beside_the_link_while_an_old_copy_has_a_writer(workspace):
     log = workspace.root / "cvd.duckdb.wal"
     with Analyst(workspace.warehouse("cvd")):

@@ -5,6 +5,7 @@ import random
 import struct
 from datetime import timedelta
 
+import openpyxl
 import pandas as pd
 import polars as pl
 import pyreadstat
@@ -59,6 +60,7 @@ def test_damaged_text_is_refused_or_keeps_every_row(tmp_path):
         ("a,b\n1,2\n3,4,5\n6,7\n", "line 3: it has 3 cells where the header has 2"),
         ("id,bmi\n1,25,3\n2,24,1\n", "line 2: it has 3 cells"),
         ("a,b\n1,2\na,b\n3,4\n", "line 3: the header comes again"),
+        ("a,b\n1,2\n\ufeffa,b\n3,4\n", "line 3: the header comes again"),
         ("a,,,,\n1,2,3,4,5\n6,7,8,9,10\n", "Give every column a name"),
     ],
 )
@@ -197,3 +199,25 @@ def test_rows_that_sas_has_marked_as_deleted_are_left_out(tmp_path):
     data[sizes + 7 * 8] = 1  # and there is no other
     path.write_bytes(data)
     assert read_table(path).rows["age"].to_list() == [10, 30]
+
+
+def test_single_precision_reads_as_it_was_typed(tmp_path):
+    rows = pd.DataFrame({"x": [999.9, 25.8, 123456792]}, dtype="float32")
+    rows.to_stata(tmp_path / "a.dta", write_index=False)
+    rows.to_parquet(tmp_path / "a.parquet")
+    for name in ("a.dta", "a.parquet"):
+        assert read_table(tmp_path / name).rows["x"].to_list() == [999.9, 25.8, 123456792]
+
+
+def test_a_header_of_two_rows_and_formulas_that_were_never_computed(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "a.xlsx"
+    for row in (["y", "Examination", None], [None, "age", "bmi"], [1, 50, 25.5]):
+        book.active.append(row)
+    book.active.merge_cells("A1:A2")
+    book.active.merge_cells("B1:C1")
+    book.save(path)
+    assert read_table(path, expected=["y"]).rows.to_dicts() == [{"y": 1, "age": 50, "bmi": 25.5}]
+    book.active["C3"] = "=B3/2"
+    book.save(path)
+    with pytest.raises(InputError, match="formulas without results"):
+        read_table(path)
