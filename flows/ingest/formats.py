@@ -106,4 +106,4 @@ def read_table(
         if any(sign in str(error) for sign in ENDS_EARLY):
             raise CutShortError(name, error) from error
         message = f"{name} cannot be read as a {suffix} file: {error}."
-        raise InputError(f"{message} Check that its name ends as its format does.") from error
+        raise InputError(f"{message} Is it whole, and of the type that its name says?") from error
