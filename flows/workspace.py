@@ -4,69 +4,19 @@ The folder may be one that the user already works in. So a study claims its own 
 nothing is there, and people's rows go only into folders and files that other accounts cannot read.
 """
 
-import json
 import logging
-import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from flows.files import not_ours, private, read_json, require_free, write_json
 from ml.errors import InputError
 
 FORMAT = 1
 log = logging.getLogger("knhanes")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path that takes the place of `path` only once it is whole and on disk."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.part")
-    try:
-        yield scratch
-        flush(scratch)
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
-
-
-def flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
-
-
-def write_json(path: Path, content: object) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(json.dumps(content, indent=1), encoding="utf-8")
-
-
-def read_json(path: Path) -> dict[str, Any]:
-    return json.loads(path.read_bytes()) if path.exists() else {}
-
-
-def private(folder: Path) -> Path:
-    """Makes a folder for its owner alone. One that exists keeps the access that it was given."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder
-
-
-def not_ours(path: Path) -> InputError:
-    return InputError(
-        f"{path} is in the way: knhanes-cvd needs that name, and did not make what is there. "
-        "Move it, or choose another folder with --workspace. Nothing was changed."
-    )
-
-
-def require_free(paths: Iterable[Path]) -> None:
-    for path in paths:
-        if any(path.iterdir()) if path.is_dir() else os.path.lexists(path):
-            raise not_ours(path)
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from flows.files import private, read_json, write_json
 from flows.study.loading import BUNDLED, load_study, parse_overrides, parse_study
 from flows.study.settings import Study, parse_years
-from flows.workspace import Workspace, private, read_json, write_json
+from flows.workspace import Workspace
 from ml.errors import InputError
 
 TABLE_OPTIONS = ("outcome", "id", "weight", "stratum", "psu", "sheet")

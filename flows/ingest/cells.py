@@ -60,14 +60,14 @@ def lists_codes(distinct: pl.Series, surely: bool = False) -> bool:
 
 def decimal_mark(texts: list[pl.Series], unproved: str) -> str:
     """A file has one: that which most columns prove. 25,3 proves it, and 1,500 and 1,3 do not."""
-    proofs = []
+    proofs, has_semicolons = [], unproved == "unknown"  # which make a decimal comma likely
     for distinct in (column.drop_nulls().unique() for column in texts):
         values = distinct.filter(looks_numeric(distinct))
-        if len(values) > len(distinct) / 2 and not lists_codes(values):
+        if len(values) > len(distinct) / 2 and not lists_codes(values, surely=has_semicolons):
             fitting = [mark for mark in ".," if values.str.contains(NUMBER[mark]).all()]
             proofs += fitting if len(fitting) == 1 else []
-    mark = max(".,", key=proofs.count) if proofs else unproved
-    return "" if (mark, unproved) == (".", "unknown") else mark  # 6,548 is then still in doubt
+    mark = max(",." if has_semicolons else ".,", key=proofs.count) if proofs else unproved
+    return "" if mark == "." and has_semicolons else mark  # 6,548 is then still in doubt
 
 
 def parsed(column: pl.Series, mark: str) -> pl.Series:

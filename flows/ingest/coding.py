@@ -15,6 +15,7 @@ FIRST_STAND_IN = -(2.0**52)  # far from any real value
 def folded(text: str) -> str:
     """What the spellings of one category have in common."""
     text = " ".join(unicodedata.normalize("NFKC", text).lower().split())
+    text = re.sub(r"^0+(?=\d+$)", "", text)
     return re.sub(r"^([<>≤≥=]+) ?(\d+)[.,]", r"\1\2.", text).removesuffix(".0").rstrip(".")
 
 

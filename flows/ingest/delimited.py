@@ -1,6 +1,7 @@
 """Reading CSV and its kin. Every line is part of a row, or is named in a refusal."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -46,7 +47,7 @@ def has_row_names(head: list[Record], lines: list[str], delimiter: str) -> bool:
     """R starts each row with its name, quoted or a count, and puts nothing above that column."""
     body, width = head[1:], len(head[0][1]) + 1
     is_counted = delimiter in "\t " and all(c[0] == str(i) for i, (_, c) in enumerate(body, 1))
-    is_quoted = all(lines[span.start].startswith('"') for span, _ in body)
+    is_quoted = all(lines[span.start].startswith('"') for span, _ in head)
     is_longer = all(len(c) == width for _, c in body) and any(c[-1] for _, c in body)
     return is_longer and (is_counted or is_quoted)
 
@@ -64,10 +65,19 @@ def read_delimited(data: bytes, name: str, expected: Collection[str]) -> Table:
     needed, width = max(i for i, cell in enumerate(header, 1) if cell.strip()), len(header)
     limits.require_shape(len(lines), width, name)
 
+    def could_be_row(line: str) -> bool:
+        """Prose has a space and a word after every comma. A row has not, unless the header has."""
+        prose = f"{re.escape(delimiter)} [^\\W\\d]"
+        is_prose = len(re.findall(prose, line)) == line.count(delimiter)
+        is_spaced = re.search(prose, lines[head[position][0].start])
+        return line.count(delimiter) >= needed - 1 and not (
+            is_prose and needed > 1 and not is_spaced
+        )
+
     def checked() -> Iterator[list[str]]:
         for number, (span, cells) in enumerate(records(lines, delimiter, name)):
             where = f"{name}, line {span.start + 1}"
-            if sum(lines[i].count(delimiter) >= needed - 1 for i in span) > 1:
+            if len(span) > 1 and sum(could_be_row(lines[i]) for i in span) > 1:
                 raise InputError(
                     f"{where}: a quote takes in rows to line {span.stop}. {STRAY_QUOTE}"
                 )

@@ -22,7 +22,8 @@ def header_position(rows: Sequence[Sequence[object]], expected: Collection[str] 
     if not known:
         return next(i for i, count in enumerate(filled) if count >= 0.8 * max(filled))
     # A header of two rows with merged cells has the name in both, and is fuller in the lower.
-    return max(known[:2] if known[0] + 1 in known else known[:1], key=filled.__getitem__)
+    is_double = known[0] + 1 in known and not looks_numeric(pl.Series(names[known[0] + 1])).any()
+    return max(known[: 1 + is_double], key=filled.__getitem__)
 
 
 def named(columns: Iterable[pl.Series], header: Sequence[str], titles: int, name: str) -> Table:

@@ -12,11 +12,12 @@ from typing import Any
 import polars as pl
 from pyarrow import ArrowInvalid, parquet
 
+from flows.files import flush, not_ours, read_json, write_json
 from flows.ingest import discovery, yearly
 from flows.ingest.formats import read_table
 from flows.project import seed, versions
 from flows.text import year_ranges
-from flows.workspace import Workspace, flush, not_ours, read_json, write_json
+from flows.workspace import Workspace
 from ml.errors import InputError
 
 log = logging.getLogger("knhanes")

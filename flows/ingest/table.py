@@ -31,7 +31,7 @@ class Table:
     name: str
     rows: pl.DataFrame  # once tidied, every column is Float64 or String
     labels: dict[str, str] = field(default_factory=dict)
-    value_labels: dict[str, dict[float, str]] = field(default_factory=dict)
+    value_labels: dict[str, dict[float | str, str]] = field(default_factory=dict)
     measures: dict[str, str] = field(default_factory=dict)  # SPSS's nominal, ordinal or scale
     notes: list[str] = field(default_factory=list)  # what of the file is not in `rows`
     mark: str = ""  # a key of `cells.NUMBER`
@@ -74,7 +74,15 @@ class Table:
         if not is_filled.any():
             raise InputError(f"{self.name} has no rows.")
         typed = pl.DataFrame(given).filter(is_filled).to_dict()
-        return replace(self, rows=rows.filter(is_filled), mark=mark, typed=typed)
+        labels = {plain_name(column): found for column, found in self.value_labels.items()}
+        # Stata labels its .a too, and SPSS the "1" of a text column that is now numeric.
+        for name in (c.name for c in rows if c.dtype == pl.Float64 and c.name in labels):
+            codes = cells.parsed(pl.Series(map(str, labels[name]), dtype=pl.String), "")
+            pairs = zip(codes, labels[name].values(), strict=True)
+            labels[name] = {code: label for code, label in pairs if code is not None}
+        return replace(
+            self, rows=rows.filter(is_filled), value_labels=labels, mark=mark, typed=typed
+        )
 
 
 def require_distinct(names: list[str], file_name: str) -> None:

@@ -37,11 +37,16 @@ def check_sheets(data: bytes, name: str) -> None:
 
 
 def text_of(cell: object) -> str:
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    """A number among texts is written so that 1.025 cannot pass for a thousand."""
+    if not isinstance(cell, float):
+        return str(cell)
+    return re.sub(r"(\.\d{3})$", r"\g<1>0", str(cell).removesuffix(".0"))
 
 
 def column_of(cells: Sequence[Any]) -> pl.Series:
-    if all(isinstance(cell, float | int) or re.match(BLANK, str(cell)) for cell in set(cells)):
+    if all(
+        isinstance(cell, float | int) or re.match(BLANK, str(cell).strip()) for cell in set(cells)
+    ):
         return pl.Series([None if isinstance(c, str) else c for c in cells], dtype=pl.Float64)
     return pl.Series(map(text_of, cells), dtype=pl.String)
 
@@ -59,17 +64,18 @@ def read_workbook(data: bytes, name: str, wanted: str | None, expected: Collecti
     if data.startswith(b"PK"):
         check_sheets(data, name)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    titles = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    if wanted:
-        titles = [title for title in book.sheet_names if title.lower() == wanted.lower()]
+    titles = [title for title in book.sheet_names if title.lower() == (wanted or title).lower()]
+    hidden = [s.name for s in book.sheets_metadata if s.visible != SheetVisibleEnum.Visible]
     sheets = {title: book.get_sheet_by_name(title, load_merged_cells=True) for title in titles}
     grids = {title: rows for title, sheet in sheets.items() if (rows := rows_of(sheet))}
-    headers = {title: rows[header_position(rows)] for title, rows in grids.items()}
-    fitting = [t for t in grids if any(plain_name(str(c)).lower() in expected for c in headers[t])]
+    headers = {t: rows[header_position(rows)] for t, rows in grids.items() if t not in hidden}
+    fitting = [
+        t for t in headers if any(plain_name(str(c)).lower() in expected for c in headers[t])
+    ]
     if len(found := fitting or list(grids)) != 1:
         raise InputError(
             f"{name} needs one sheet of data, and has {', '.join(map(repr, book.sheet_names))}. "
-            "Name it with --sheet or, for a yearly file, save it as a workbook of its own."
+            "Name one of these with --sheet or, for a yearly file, save it on its own."
         )
     rows, position = grids[found[0]], header_position(grids[found[0]], expected)
     columns = (column_of(cells[1:]) for cells in zip(*rows[position:], strict=True))

@@ -8,8 +8,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from flows.files import read_json, write_json
 from flows.pipeline import cancellation
-from flows.workspace import Workspace, read_json, write_json
+from flows.workspace import Workspace
 
 KILLED = "The process was killed, or the machine stopped."
 CANCELLED = "Cancelled."

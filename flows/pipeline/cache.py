@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from flows.files import flush
 from flows.project import versions
-from flows.workspace import flush
 
 Tables = dict[str, pl.DataFrame]
 KEPT_PER_STAGE = 2

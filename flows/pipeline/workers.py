@@ -24,8 +24,8 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from flows.files import replacing
 from flows.study.settings import Study
-from flows.workspace import replacing
 from ml.errors import InputError
 from ml.parallel import Work
 

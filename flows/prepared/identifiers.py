@@ -77,7 +77,9 @@ def of_numbers(numbers: np.ndarray, likeness: Likeness) -> Role | None:
     if len(numbers) > MOST_VISITS * len(values):
         return Role.UNCLEAR if likeness is Likeness.STRONG else None
     is_nearly_distinct = len(values) > 0.8 * len(numbers)
-    if (values != values.round()).any():  # such as 3.014, for the fourteenth person of the third site
+    if (
+        values != values.round()
+    ).any():  # such as 3.014, for the fourteenth person of the third site
         needed = Likeness.STRONG if len(values) > len(numbers) / 2 else Likeness.SOME
         return Role.UNCLEAR if likeness >= needed else None
     if is_counted_out(numbers):

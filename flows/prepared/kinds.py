@@ -60,7 +60,10 @@ def of_text(table: Table, column: pl.Series) -> Variable | Question | None:
             return question_on_strays(column, strays.to_list(), table.mark)
         return Variable(column=column.name, kind="continuous")
     if is_few:
-        return Variable(column=column.name, kind="categorical")
+        labels = table.value_labels.get(column.name, {})
+        return Variable(
+            column=column.name, kind="categorical", levels=labels, missing=unanswered(labels)
+        )
     units = distinct.str.replace(WITH_UNIT, "$1$2")
     if (
         distinct.str.contains(WITH_UNIT).all()
@@ -76,7 +79,7 @@ def of_text(table: Table, column: pl.Series) -> Variable | Question | None:
 def of_numbers(table: Table, column: pl.Series) -> Variable | None:
     name, labels = column.name, table.value_labels.get(column.name, {})
     present = set(column.drop_nulls().unique())
-    missing: list[Code] = [*unanswered(labels)]
+    missing = unanswered(labels)
     values = sorted(present - set(missing))
     levels: dict[Code, str] = {code: labels[code] for code in values if code in labels}
     measure, is_few = table.measures.get(name), len(values) <= MAX_CATEGORIES

@@ -103,10 +103,11 @@ def about_missing(variable: Variable, column: pl.Series) -> str:
 def as_numbers(name: str, variable: Variable, table: Table) -> Reading:
     column, codes = table.rows[variable.column], variable.codes
     if column.dtype == pl.String and variable.kind == "binary":
-        # YAML reads an unquoted no and yes as 0 and 1, so those codes stand for the words too.
+        # What is said of 0 and 1, or of no and yes, holds for every other such pair of words.
+        by_truth = {TRUTH.get(spelling(code), code): value for code, value in codes.items()}
         words = set(map(spelling, column.drop_nulls().unique())) & set(TRUTH)
         words -= set(map(spelling, [*codes, *variable.missing]))
-        codes = codes | {word: codes[TRUTH[word]] for word in sorted(words) if TRUTH[word] in codes}
+        codes = codes | {w: by_truth[TRUTH[w]] for w in sorted(words) if TRUTH[w] in by_truth}
     variable = variable.model_copy(update={"codes": codes, "years": []})
     alone = Study(name="table", variables={name: variable})
     given = coding.coded(column, alone, table.name, table.mark)
@@ -160,7 +161,8 @@ def question_on_codes(
         values = column.set(values.is_null(), None)
     found = {code for code in missing_codes.suspects(values) if code not in variable.levels}
     if variable.kind != "categorical":
-        found |= {c for c, label in labels.items() if NOT_ASKED.search(bare(label)) and c in values}
+        skipped = [c for c, label in labels.items() if NOT_ASKED.search(bare(label))]
+        found |= {code for code in skipped if isinstance(code, float) and code in values}
     if is_given:
         found -= {*variable.codes, *variable.codes.values()}
         found -= {c for c in found if (variable.maximum if c > 0 else variable.minimum) is not None}

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection
 
+from flows.study.settings import Code
+
 YES_NO = [("no", "yes"), ("false", "true"), ("n", "y"), ("control", "case")]
 YES_NO += [("negative", "positive"), ("absent", "present"), ("censored", "event")]
 YES_NO += [("아니오", "예"), ("아니요", "예"), ("없음", "있음"), ("없다", "있다"), ("무", "유")]
@@ -24,7 +26,7 @@ def bare(label: str) -> str:
     return re.sub(r"^\(?-?\d+[.):=\s]+(?=\D)", "", label).strip().lower()
 
 
-def unanswered(labels: dict[float, str]) -> list[float]:
+def unanswered(labels: dict[Code, str]) -> list[Code]:
     return [code for code, label in labels.items() if NO_ANSWER.fullmatch(bare(label))]
 
 

@@ -5,7 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
-from flows.workspace import flush, not_ours, read_json, write_json
+from flows.files import flush, not_ours, read_json, write_json
 
 PAGE = "index.html"
 RECORD = ".written.json"  # the run, and which files are ours

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from flows.files import replacing
 from flows.ingest.formats import read_table
 from flows.ingest.table import Table
 from flows.pipeline import workers
@@ -15,7 +16,6 @@ from flows.scoring.recode import recoded
 from flows.scoring.stored import Stored
 from flows.study.codebook import raw_columns, with_inputs
 from flows.text import inert
-from flows.workspace import replacing
 from ml.errors import InputError
 from ml.explanation import stage as explanation
 from ml.scorers.model import Model

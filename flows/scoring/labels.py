@@ -5,32 +5,65 @@ import polars as pl
 from flows.ingest import cells
 from flows.ingest.coding import folded
 from flows.ingest.table import Table
-from flows.prepared.words import bare, unanswered
-from flows.study.settings import Study
+from flows.prepared.variables import shown
+from flows.prepared.words import TRUTH, bare, no_and_yes, unanswered
+from flows.study.settings import Study, Variable
 from ml.errors import InputError
 
 
-def as_in_training(table: Table, found: str, levels: dict[float, str], is_text: bool) -> pl.Series:
-    """`levels` are the training file's labels. Where both files have labels, those count."""
-    column, labels = table.rows[found], table.value_labels.get(found, {})
-    codes = {folded(bare(label)): code for code, label in levels.items()}
-    if column.dtype == pl.String or (is_text and not labels):
-        # A category such as 1,3 or 01 is text, even in a file where all of them look like numbers.
-        texts = cells.cleaned(table.as_typed(found))
-        known = {text: codes.get(folded(bare(text))) for text in texts.drop_nulls().unique()}
-        return texts.replace({t: f"{code:.15g}" for t, code in known.items() if code is not None})
-    column = column.replace(dict.fromkeys(unanswered(labels)))
-    if is_text:
-        return cells.as_text(column).replace({f"{c:.15g}": label for c, label in labels.items()})
-    moved = {
-        code: codes.get(folded(bare(label))) for code, label in labels.items() if code in column
+def codes_by_label(variable: Variable) -> dict[str, str]:
+    """The training file's code for each label, also without a leading number if that is clear."""
+    codes = {folded(label): shown(code) for code, label in variable.levels.items()}
+    if len(short := {bare(label): code for label, code in codes.items()}) == len(codes):
+        codes = short | codes
+    if not codes and variable.kind == "binary" and variable.codes == {0: 0, 1: 1}:
+        return {word: shown(value) for word, value in TRUTH.items()}
+    return codes
+
+
+def as_categories(table: Table, found: str, categories: list[str]) -> pl.Series:
+    # A category such as 1,3 is text, even in a file where all of them look like numbers.
+    texts, known = cells.cleaned(table.as_typed(found)), set(map(folded, categories))
+    labels = table.value_labels.get(found, {})
+    meant: dict[str, str | None] = {}
+    if no_and_yes([folded(category) for category in categories[:2]], found):
+        meant |= {
+            word: categories[int(value)] for word, value in (TRUTH | {"0": 0, "1": 1}).items()
+        }
+    meant |= {folded(shown(code)): label for code, label in labels.items()}
+    meant |= {
+        folded(shown(code)): None
+        for code in unanswered(labels)
+        if folded(labels[code]) not in known
     }
-    for code in (code for code, to in moved.items() if to is None and code in levels):
-        raise InputError(
-            f"{table.name}, column {found}: {code:g} is labelled {labels[code]!r}, and the model "
-            f"learned it as {levels[code]!r}. Use the model's labels, or remove them."
-        )
-    return column.replace({code: to for code, to in moved.items() if to is not None})
+    strange = [text for text in texts.drop_nulls().unique() if folded(text) not in known]
+    return texts.replace({text: meant.get(folded(text), text) for text in strange})
+
+
+def as_codes(table: Table, found: str, variable: Variable) -> pl.Series:
+    """Where both files have labels, those count and the codes do not."""
+    column, labels = table.rows[found], table.value_labels.get(found, {})
+    codes = codes_by_label(variable)
+
+    def code_of(label: str) -> str | None:
+        return codes.get(folded(label)) or codes.get(bare(label))
+
+    if column.dtype == pl.String:
+        own = {
+            folded(code) for code in (*variable.codes, *variable.missing) if isinstance(code, str)
+        }
+        texts = [text for text in column.drop_nulls().unique() if folded(text) not in own]
+        return column.replace({text: code_of(text) or text for text in texts})
+    column, moved = column.replace(dict.fromkeys(unanswered(labels))), {}
+    for code, label in ((code, label) for code, label in labels.items() if code in column):
+        if known := code_of(label):
+            moved[code] = float(known)
+        elif code in variable.levels:
+            raise InputError(
+                f"{table.name}, column {found}: {shown(code)} is labelled {label!r}, and the model "
+                f"learned it as {variable.levels[code]!r}. Use the model's labels, or remove them."
+            )
+    return column.replace(moved)
 
 
 def columns_for(table: Table, study: Study, wanted: list[str]) -> pl.DataFrame:
@@ -38,7 +71,10 @@ def columns_for(table: Table, study: Study, wanted: list[str]) -> pl.DataFrame:
     columns = {}
     for variable in (study.variables[name] for name in wanted):
         if found := table.find(variable.column):
-            levels = {c: label for c, label in variable.levels.items() if not isinstance(c, str)}
-            is_text = variable.column in study.categories
-            columns[variable.column] = as_in_training(table, found, levels, is_text)
+            categories = study.categories.get(variable.column)
+            columns[variable.column] = (
+                as_categories(table, found, categories)
+                if categories
+                else as_codes(table, found, variable)
+            )
     return pl.DataFrame(columns)

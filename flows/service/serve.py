@@ -15,9 +15,10 @@ from uuid import UUID
 import psutil
 from filelock import FileLock, Timeout
 
+from flows.files import private
 from flows.service.clock import local_zone
 from flows.service.server import LOGIN, prefect_api
-from flows.workspace import Workspace, private
+from flows.workspace import Workspace
 from ml.errors import InputError
 
 

@@ -52,7 +52,8 @@ def usable_name(name: str) -> str:
 
 Years = Annotated[list[int], BeforeValidator(parse_years)]
 Names = Annotated[list[str], BeforeValidator(as_list)]
-Code = Annotated[float | str, Field(union_mode="left_to_right")]  # 999, or a text such as <0.03
+# 999, or a text such as <0.03.
+Code = Annotated[float | str, Field(union_mode="left_to_right"), BeforeValidator(as_word)]
 Model = Literal["mlp", "svm", "random_forest", "lightgbm"]
 Baseline = Literal["age_sex", "logistic", "framingham"]
 

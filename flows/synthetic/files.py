@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from flows.files import replacing
 from flows.ingest.formats import read_table
 from flows.ingest.yearly import SYNTHETIC_MARK
 from flows.synthetic.coding import raw_coded
 from flows.synthetic.people import draw_people
-from flows.workspace import replacing
 from ml.errors import InputError
 
 log = logging.getLogger("knhanes")

@@ -13,11 +13,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from flows.files import flush, read_json, write_json
 from flows.project import own_relations
 from flows.report import folder as reports
 from flows.warehouse import analyst, copies, stray_logs, tables
 from flows.warehouse.database import Connection, connect, identifier, literal, private_copy
-from flows.workspace import Workspace, flush, read_json, write_json
+from flows.workspace import Workspace
 from ml.errors import InputError
 
 log = logging.getLogger("knhanes")

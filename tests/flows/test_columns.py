@@ -194,6 +194,44 @@ def test_scoring_follows_the_labels_of_its_own_file(tmp_path):
         read(labelled(path, new, job={1: "Pilot"}))
 
 
+def test_scoring_takes_other_spellings_of_the_same_answers(tmp_path):
+    rows = ROWS.with_columns(cups=cycle(1, 2, 3), tea=cycle("TRUE", "FALSE"), ill=cycle(0, 1, 1))
+    names = {n: f"{n} cups" for n in (1, 2, 3)}
+    study = prepared(labelled(tmp_path / "a.sav", rows, cups=names)).study
+    new = pl.DataFrame({"cups": ["2 cups", "3 cups"], "tea": [True, False], "ill": ["no", "Yes"]})
+    new.write_parquet(tmp_path / "a.parquet")
+    found = columns_for(read_table(tmp_path / "a.parquet"), study, study.candidates)
+    assert found.rows() == [("2", "TRUE", "0"), ("3", "FALSE", "1")]
+
+
+def test_labels_of_text_columns_and_of_statas_missing_values(tmp_path):
+    rows = ROWS.with_columns(city=cycle("1", "1", "2", "3"), sex=cycle("M", "M", "F", "U"))
+    labels = {"city": {"1": "Seoul", "2": "Busan", "3": "Jeju"}, "sex": {"U": "Unknown"}}
+    table = prepared(labelled(tmp_path / "a.sav", rows, **labels))
+    assert table.study.candidates[2:] == ["city: Busan", "city: Jeju", "sex"]
+    labels = {
+        "variable_value_labels": {"age": {"a": "Refused"}},
+        "missing_user_values": {"age": ["a"]},
+    }
+    pyreadstat.write_dta(ROWS.to_pandas(), tmp_path / "a.dta", **labels)
+    found = columns_for(read_table(tmp_path / "a.dta"), table.study, ["age"])
+    assert found["age"].to_list() == ROWS["age"].to_list()
+
+
+def test_padded_codes_and_an_unquoted_no_can_be_described(tmp_path):
+    rows = ROWS.with_columns(job=cycle("01", "02", "09"), tea=cycle("no", "often"))
+    rows.write_csv(path := tmp_path / "a.csv")
+    lines = """variables:
+      job: {column: job, kind: categorical, levels: {"02": Cook}, missing: ["09"], reference: "01"}
+      tea: {column: tea, kind: ordinal, codes: {no: 0, often: 2}}
+    """
+    values = with_lines_of(lines, path).values
+    assert (counts(values["job"]), counts(values["tea"])) == (
+        {0: 200, 1: 200, None: 200},
+        {0: 300, 2: 300},
+    )
+
+
 def test_a_study_file_describes_columns(tmp_path):
     rows = ROWS.with_columns(
         y=pl.col("y") + 1,

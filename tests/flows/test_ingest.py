@@ -202,6 +202,8 @@ def test_bad_files_get_a_message_that_names_the_cause(files, message, tmp_path):
         ('a,b\n1.020,"1,3"\n1.015,1\n1.005,3', [1.02, 1.015, 1.005]),
         ('a,b\n"1,3",21.9\n2,20.5', "could mark decimals or thousands"),
         ("a;b\n1,3;21,9\n1;20,5\n3;20,0", "could mark decimals or thousands"),
+        ("a;b\n1,2;55\n2,4;60", [1.2, 2.4]),
+        ("a;id\n25,3;1.1", [25.3]),
         ("a;b\n1,5;21,9\n1;20,5\n5;20,0", [1.5, 1, 5]),
         ("a,b\n.R,1\n.a,1\n-1.80E+308,1\n#DIV/0!,1\n2,1", [None, None, None, None, 2]),
         ("a,b\n5.397605346934028e-79,1\n−1,1", [0, -1]),

@@ -59,6 +59,7 @@ def test_damaged_text_is_refused_or_keeps_every_row(tmp_path):
         ('a,b,c\n1,"x,2\n3,y",4\n', "line 2: a quote takes in rows to line 3"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "line 3: it has 3 cells where the header has 2"),
         ("id,bmi\n1,25,3\n2,24,1\n", "line 2: it has 3 cells"),
+        ('id,bmi\n"55",25,3\n', "line 2: it has 3 cells"),
         ("a,b\n1,2\na,b\n3,4\n", "line 3: the header comes again"),
         ("a,b\n1,2\n\ufeffa,b\n3,4\n", "line 3: the header comes again"),
         ("a,,,,\n1,2,3,4,5\n6,7,8,9,10\n", "Give every column a name"),
@@ -160,7 +161,7 @@ def test_a_workbook_with_far_formatting_merged_cells_and_several_sheets(tmp_path
             sheet.write_blank(900_000, 16_383, None, book.add_format({"bold": True}))
     assert read_table(path, sheet="2020").rows.rows() == [("P1", 60), ("P1", 61)]
     for options in ({"expected": ["age"]}, {"sheet": "2021"}):
-        with pytest.raises(InputError, match=r"'2019', '2020'\. Name it with --sheet"):
+        with pytest.raises(InputError, match=r"'2019', '2020'\. Name one of these with --sheet"):
             read_table(path, **options)
 
 
@@ -221,3 +222,16 @@ def test_a_header_of_two_rows_and_formulas_that_were_never_computed(tmp_path):
     book.save(path)
     with pytest.raises(InputError, match="formulas without results"):
         read_table(path)
+
+
+def test_a_note_of_two_lines_with_commas_is_no_row(tmp_path):
+    note = "called\nHTN, DM, gout"
+    assert from_text(tmp_path, f'a,b,c\n1,2,"{note}"\n').rows.rows() == [(1, 2, note)]
+
+
+def test_a_sheets_numbers_are_not_read_again_by_the_mark_of_its_texts(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "a.xlsx"
+    for row in (["bmi", "a", "b"], ["25,3", 1.025, 1.025], ["27,1", " ", "high"]):
+        book.active.append(row)
+    book.save(path)
+    assert read_table(path).rows.drop("bmi").rows() == [(1.025, "1.0250"), (None, "high")]
