@@ -4,7 +4,7 @@ import logging
 import pickle
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -32,17 +32,17 @@ def next_finished(finished: SimpleQueue[Any], client: Any) -> Any:
     """Waits for a unit for as long as the cluster has a worker."""
     deadline = None
     while True:
-        try:
+        with suppress(Empty):
             return finished.get(timeout=1)
-        except Empty:
-            address = client.scheduler.address
         if client.nthreads():
             deadline = None
         elif deadline is None:
             log.info("The Dask cluster has no workers. Waiting %d s for one.", PATIENCE_SECONDS)
             deadline = time.monotonic() + PATIENCE_SECONDS
         elif time.monotonic() > deadline:
-            raise InputError(f"The Dask cluster at {address} has no workers. Start one.")
+            raise InputError(
+                f"The Dask cluster at {client.scheduler.address} has no workers. Start one."
+            )
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from flows.pipeline import cohort as cohorts
 from flows.pipeline import forecast, guards, newcomers, notes, results, workers
 from flows.pipeline.attempts import attempting
 from flows.pipeline.cache import Tables
+from flows.pipeline.cluster import cluster
 from flows.pipeline.cohort import Cohort
 from flows.pipeline.learning import Learning, stack
 from flows.pipeline.newcomers import Frozen
@@ -70,7 +71,8 @@ def analyse(run: Run, cohort: Cohort, previous: Frozen | None) -> Tables:
         scored.append(
             run.stage("score newcomers", partial(newcomers.score_years, cohort, previous, new))
         )
-    with workers.pool_for(study) as pool:
+    address = study.dask_scheduler
+    with cluster(address) if address else workers.local_pool(study) as pool:
         learning = Learning(cohort, partial(run.cached_tables, pool))
         if study.effort == "exhaustive":
             log.info(forecast.message(study, learning.forecast()))

@@ -99,11 +99,7 @@ def processes(count: int) -> Iterator[Pool]:
         ) from error
 
 
-def pool_for(study: Study) -> AbstractContextManager[Pool]:
-    if study.dask_scheduler:
-        from flows.pipeline.cluster import cluster
-
-        return cluster(study.dask_scheduler)
+def local_pool(study: Study) -> AbstractContextManager[Pool]:
     return (processes if study.effort == "exhaustive" else threads)(study.workers or cores())
 
 

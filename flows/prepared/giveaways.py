@@ -2,9 +2,10 @@
 
 import polars as pl
 
+from flows.prepared.kinds import MAX_CATEGORIES
+
 NEARLY_PERFECT = 0.97  # no single risk factor has such an AUC
 MIN_OF_EACH = 10
-FEW_VALUES = 20
 
 
 def separation(score: pl.Series, outcome: pl.Series) -> float:
@@ -23,7 +24,7 @@ def giveaway(values: pl.Series, outcome: pl.Series) -> str | None:
     """How the column gives the outcome away, if it does."""
     score = values
     if (
-        values.n_unique() <= FEW_VALUES + 1
+        values.n_unique() <= MAX_CATEGORIES + 1
     ):  # in any coding, each value stands for its share of cases
         rows = pl.DataFrame({"value": values, "outcome": outcome})
         share = pl.when(pl.col("value").is_not_null()).then(pl.mean("outcome").over("value"))

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from flows.ingest import cells
-from flows.prepared.kinds import holds_dates, is_mostly_numeric
-from flows.prepared.likeness import MANY_VALUES, Likeness, Rows
+from flows.prepared.kinds import MAX_CATEGORIES, holds_dates, is_mostly_numeric
+from flows.prepared.likeness import Likeness, Rows
 
 # A name only ever adds to what the values show.
 NAMED_LIKE_AN_ID = re.compile(
@@ -23,6 +23,10 @@ class Role(Enum):
     PERSON = auto()  # shared by one person's rows
     PLACE = auto()  # an ID of something larger, such as a clinic
     UNCLEAR = auto()
+
+
+def repeats(key: pl.Series) -> bool:
+    return key.drop_nulls().is_duplicated().any()
 
 
 def whole_numbers(column: pl.Series) -> np.ndarray | None:
@@ -43,7 +47,7 @@ def is_counted_out(numbers: np.ndarray) -> bool:
 
 def is_row_id(key: pl.Series, column: pl.Series) -> bool:
     """Different in every row, and not as a measurement can be."""
-    if key.drop_nulls().is_duplicated().any() or key.count() < min(len(key), MANY_VALUES + 1):
+    if repeats(key) or key.count() < min(len(key), MAX_CATEGORIES + 1):
         return False
     if NAMED_LIKE_AN_ID.search(column.name):
         return True
@@ -77,9 +81,7 @@ def of_numbers(numbers: np.ndarray, likeness: Likeness) -> Role | None:
     if len(numbers) > MOST_VISITS * len(values):
         return Role.UNCLEAR if likeness is Likeness.STRONG else None
     is_nearly_distinct = len(values) > 0.8 * len(numbers)
-    if (
-        values != values.round()
-    ).any():  # such as 3.014, for the fourteenth person of the third site
+    if (values != values.round()).any():  # such as 3.014, for person 14 of site 3
         needed = Likeness.STRONG if len(values) > len(numbers) / 2 else Likeness.SOME
         return Role.UNCLEAR if likeness >= needed else None
     if is_counted_out(numbers):
@@ -92,14 +94,14 @@ def of_numbers(numbers: np.ndarray, likeness: Likeness) -> Role | None:
 def stem_of(key: pl.Series, rows: Rows) -> pl.Series | None:
     """P0001 of P0001-V2, if the rows that share that part are alike."""
     stem = key.str.replace(r"([-_./ ][^-_./ ]*|[A-Za-z]+\d{0,2})$", "")
-    is_small = MANY_VALUES < stem.n_unique() < key.n_unique() <= MOST_VISITS * stem.n_unique()
+    is_small = MAX_CATEGORIES < stem.n_unique() < key.n_unique() <= MOST_VISITS * stem.n_unique()
     return stem.alias(f"start of {key.name}") if is_small and rows.within(stem) else None
 
 
 def role_of(key: pl.Series, column: pl.Series, rows: Rows, has_row_id: bool) -> Role | None:
     """For a column that is no row ID. `key` is the column as typed."""
     distinct = key.drop_nulls().n_unique()
-    if distinct <= MANY_VALUES:
+    if distinct <= MAX_CATEGORIES:
         return None
     if NAMED_LIKE_AN_ID.search(column.name):
         is_small = key.count() <= MOST_VISITS * distinct

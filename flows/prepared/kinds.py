@@ -8,7 +8,7 @@ from flows.prepared.questions import Question, line_for
 from flows.prepared.words import unanswered
 from flows.study.settings import Code, Variable
 
-MAX_CATEGORIES = 20
+MAX_CATEGORIES = 20  # with more values, a column is a measurement, an ID or free text
 MAX_DESCRIBED_TEXTS = 12
 DATE = r"^(\d{1,4}[-./] ?(\d\d?|[A-Za-z]{3})[-./] ?\d|\d+년|\d\d?:\d\d|\d\d[A-Za-z]{3}\d\d)"
 WITH_UNIT = r"^([$€£₩]?) ?[-+]?\d[\d.,]* ?([^\d\s.,][^\d]*)?$"

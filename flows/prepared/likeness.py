@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-MANY_VALUES = 20
+from flows.prepared.kinds import MAX_CATEGORIES
+
 SAMPLE = 2_000  # rows or pairs of rows
 NEIGHBOURS = 30
 
@@ -35,7 +36,7 @@ class Rows:
 
     @cached_property
     def is_measured(self) -> np.ndarray:
-        return ~self.is_text & np.array([c.n_unique() > MANY_VALUES for c in self.columns])
+        return ~self.is_text & np.array([c.n_unique() > MAX_CATEGORIES for c in self.columns])
 
     @cached_property
     def copies(self) -> np.ndarray:

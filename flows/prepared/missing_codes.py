@@ -3,15 +3,14 @@
 import numpy as np
 import polars as pl
 
+from flows.prepared.kinds import MAX_CATEGORIES
+
 # 7, 8 and 9; 77, 88 and 97 to 99; and so on. Also 99.9, 555, 666 and their kin.
 CODES = {float(digit * n) for digit in "789" for n in range(1, 10)}
-CODES |= {float("9" * n + end) for n in range(1, 9) for end in ("7", "8", ".9", ".99")} - {
-    9.9,
-    9.99,
-}
+CODES |= {float("9" * n + end) for n in range(1, 9) for end in "78"}
+CODES |= {float("9" * n + end) for n in range(2, 9) for end in (".9", ".99")}
 CODES |= {float(digit * n) for digit in "56" for n in range(3, 10)}
 A_PILE = 3  # rows with one value
-MANY_VALUES = 20
 
 
 def beyond_the_rest(values: np.ndarray, counts: np.ndarray, is_code: np.ndarray) -> list[float]:
@@ -40,7 +39,7 @@ def far_piles(values: np.ndarray, counts: np.ndarray) -> list[float]:
     """Whatever its digits, a repeated last value with more room before it than the rest take up."""
     for i in range(max(len(values) - 3, 2), len(values)):
         room = (values[i] - values[i - 1]) / (values[i - 1] - values[0])
-        if counts[i:].min() >= A_PILE and room > (1 if i > MANY_VALUES else 10):
+        if counts[i:].min() >= A_PILE and room > (1 if i > MAX_CATEGORIES else 10):
             return values[i:].tolist()
     return []
 
@@ -62,7 +61,7 @@ def has_impossible_zeros(given: np.ndarray) -> bool:
     """As a blood pressure can have: 0 is over four standard deviations out, and nothing is near."""
     positive = given[given > 0]
     is_sometimes = A_PILE <= (given == 0).sum() < len(given) / 5  # more, and 0 means none
-    if not is_sometimes or given.min() < 0 or len(np.unique(positive)) <= MANY_VALUES:
+    if not is_sometimes or given.min() < 0 or len(np.unique(positive)) <= MAX_CATEGORIES:
         return False
     low, middle, high = np.quantile(positive, [0.16, 0.5, 0.84])
     deviation = (high - low) / 2
@@ -74,9 +73,8 @@ def suspects(column: pl.Series) -> list[float]:
     values, counts = np.unique(given, return_counts=True)
     if len(values) < 2:
         return []
-    is_code = np.isin(
-        np.abs(values).round(3), list(CODES)
-    )  # 999.90002 was 999.9 in single precision
+    # Rounded, because 999.9 in single precision is written as 999.90002.
+    is_code = np.isin(np.abs(values).round(3), list(CODES))
     found = beyond_the_rest(values, counts, is_code & (values > 0)) + far_piles(values, counts)
     found += below_the_rest(values, counts, is_code) + piled_up(values, counts, is_code)
     return sorted({*found, *[0.0] * has_impossible_zeros(given)})

@@ -8,9 +8,9 @@ import polars as pl
 
 from flows.ingest import cells
 from flows.ingest.table import Table
-from flows.prepared.identifiers import NAMED_LIKE_AN_ID, Role, is_row_id, role_of, stem_of
-from flows.prepared.kinds import is_mostly_numeric
-from flows.prepared.likeness import MANY_VALUES, Likeness, Rows
+from flows.prepared.identifiers import NAMED_LIKE_AN_ID, Role, is_row_id, repeats, role_of, stem_of
+from flows.prepared.kinds import MAX_CATEGORIES, is_mostly_numeric
+from flows.prepared.likeness import Likeness, Rows
 from flows.prepared.questions import Question, id_option
 from flows.prepared.source import TableSource, given_units
 
@@ -35,10 +35,6 @@ def comparable(table: Table, names: list[str], outcome: pl.Series) -> Rows:
     return Rows(pl.DataFrame([*columns, outcome]))
 
 
-def repeats(key: pl.Series) -> bool:
-    return key.drop_nulls().is_duplicated().any()
-
-
 def has_few_blanks(key: pl.Series) -> bool:
     return 0 < key.null_count() <= MOST_BLANK * len(key)
 
@@ -52,7 +48,7 @@ def damage_to(key: pl.Series) -> str | None:
     """Why an ID cannot tell people apart."""
     if repeats(key) and key.str.contains(r"^\d[.,]\d+E\+\d+$").any():
         return "A spreadsheet has rounded these IDs, as in 2.02E+11. Export them again as text."
-    if key.count() > MANY_VALUES and key.null_count() > MOST_BLANK * len(key):
+    if key.count() > MAX_CATEGORIES and key.null_count() > MOST_BLANK * len(key):
         return (
             f"{key.null_count():,} rows have no ID. Fill them in, also where a blank means the "
             "same as above."
