@@ -65,6 +65,11 @@ def column_labels(workspace: Workspace, year: int) -> dict[str, str]:
     return {name: labels.get(name, "") for name in about.schema.names}
 
 
+def decimal_mark(workspace: Workspace, year: int) -> str:
+    """That of the year's file, for the columns that are still text."""
+    return parquet.read_metadata(parquet_path(workspace, year)).metadata[b"mark"].decode()
+
+
 def last_read(workspace: Workspace, path: Path) -> list[YearFile] | None:
     """The years of a file that has not been touched since it was read."""
     entry = read_json(workspace.sources).get(str(path))
@@ -98,7 +103,7 @@ def convert(path: Path, scratch: Path, found: dict[int, YearFile]) -> list[YearF
                 scratch / f"{year}.parquet",
                 compression="snappy",
                 statistics=False,
-                metadata={"digest": years[-1].digest, "labels": labels},
+                metadata={"digest": years[-1].digest, "labels": labels, "mark": table.mark},
             )
     return years
 

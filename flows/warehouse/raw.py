@@ -32,7 +32,8 @@ def yearly_batches(workspace: Workspace, study: Study, files: list[YearFile]) ->
     for file in files:
         rows = store.read_columns(workspace, file.survey_year, wanted)
         columns = yearly.design_columns(rows.columns, file.survey_year)
-        yield Batch(file, yearly.design_of(rows, columns, file.file_name), rows, "")
+        mark = store.decimal_mark(workspace, file.survey_year)
+        yield Batch(file, yearly.design_of(rows, columns, file.file_name), rows, mark)
 
 
 def load_people(

@@ -10,11 +10,14 @@ import xlsxwriter
 from flows import limits
 from flows.ingest import store
 from flows.ingest.cells import numbers
+from flows.ingest.coding import coded
 from flows.ingest.formats import read_table
 from flows.ingest.yearly import digest_of, split_years
 from flows.synthetic.files import draw_year, write_rows, write_years
+from flows.warehouse.raw import yearly_batches
 from flows.workspace import Workspace
 from ml.errors import InputError
+from tests.support import study
 
 ROWS = draw_year(2018, 0.02, 1)[1].with_columns(memo=pl.lit("고혈압, 당뇨"))
 TEXT = ROWS.write_csv()
@@ -275,3 +278,12 @@ def test_linked_folders_are_searched_and_what_cannot_be_reached_is_no_removed_ye
     with pytest.raises(InputError, match=r"download\.zip is truncated"):
         ingest(data)
     assert (data / ".workspace/parquet/2017.parquet").exists()
+
+
+def test_a_years_column_with_a_described_text_keeps_the_files_decimal_mark(tmp_path):
+    rows = ROWS.with_columns(dose=pl.Series(["<5"] + ["1.500"] * (ROWS.height - 1)))
+    rows.write_csv(tmp_path / "hn18_all.csv", separator=";", decimal_comma=True)
+    dose = "{column: dose, kind: continuous, minimum: 0, maximum: 9999, missing: [<5]}"
+    settings = study(f"variables.dose={dose}", "add_predictors=dose")
+    (batch,) = yearly_batches(Workspace.at(tmp_path / ".workspace"), settings, ingest(tmp_path))
+    assert coded(batch.rows["dose"], settings, "a.csv", batch.mark).max() == 1500
