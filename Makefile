@@ -3,7 +3,7 @@ BIN := .venv/bin
 # uv installs in seconds what takes pip minutes.
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt
 
-.PHONY: install demo test lint bench search simulate fuzz faults
+.PHONY: install demo test lint bench bench-real simulate fuzz faults
 
 install: .venv/.product
 
@@ -24,8 +24,8 @@ bench: .venv/.bench
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.scale
 
-search: install
-	$(BIN)/python -m benchmarks.search
+bench-real: .venv/.bench .venv/peers/.done
+	$(BIN)/python -m benchmarks.real "$(DATA)" .venv/peers/bin/python $(PARTS)
 
 simulate: install
 	$(BIN)/python -m benchmarks.simulation
@@ -34,7 +34,7 @@ fuzz: .venv/.dev
 	$(BIN)/python -m tests.fuzz
 
 faults: install
-	$(BIN)/python -m benchmarks.faults
+	$(BIN)/python -m tests.faults
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
@@ -46,4 +46,11 @@ $(BIN)/uv:
 
 .venv/.dev .venv/.bench: .venv/.%: .venv/.product
 	$(INSTALL) -e '.[$*]'
+	touch $@
+
+# AutoGluon needs an older pandas than the product does.
+.venv/peers/.done: | $(BIN)/uv
+	$(PYTHON) -m venv --without-pip .venv/peers
+	$(BIN)/uv pip install --quiet --python .venv/peers/bin/python \
+		'autogluon.tabular[lightgbm,catboost]==1.6.3' catboost==1.2.10 xgboost-cpu==3.2.0
 	touch $@

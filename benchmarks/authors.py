@@ -7,22 +7,22 @@ import shap
 from imblearn.over_sampling import SMOTE
 from imblearn.under_sampling import RandomUnderSampler
 from lightgbm import LGBMClassifier
+from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score, roc_curve
 from sklearn.neural_network import MLPClassifier
-from sklearn.svm import SVC
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from benchmarks.measure import Cost, timed
 from flows.pipeline.cohort import Cohort
-from ml.preparation import Preparation
-from ml.training.registry import FAMILIES
+from ml.models import CLASSIFIERS
+from ml.prepare import preparation_for
 
 POINTS = 4  # of each grid
 TREES, EXPLAINED, RESAMPLES = 40, 100, 50  # of 1,000, of a fifth of the rows, and of 1,000
 MODELS = {
     "mlp": MLPClassifier,
-    "svm": lambda **point: SVC(**point, probability=True),
+    "svm": lambda estimator: clone(estimator).set_params(probability=True),
     "random_forest": RandomForestClassifier,
     "lightgbm": lambda **point: LGBMClassifier(**point, n_jobs=1, verbosity=-1),
 }
@@ -62,9 +62,9 @@ def recipe(
     rng, training, test = np.random.default_rng(seed), cohort.training, cohort.test
 
     def prepared(variables: list[str]) -> tuple[np.ndarray, np.ndarray]:
-        preparation = Preparation.fit(training.only(variables).values, training.copies)
+        preparation = preparation_for(training.only(variables), cohort.study.fitting)
         return tuple(
-            preparation.apply(side.only(variables).values).astype(float)
+            preparation.transform(side.only(variables).values).astype(float)
             for side in (training, test)
         )
 
@@ -84,7 +84,7 @@ def recipe(
                 training.outcome[~is_fitted], model.predict_proba(values[~is_fitted])[:, 1]
             ), model
 
-        grid = FAMILIES[name].authors_grid
+        grid = CLASSIFIERS[name].authors_grid
         tried = [
             timed(fit_and_score, grid[i]) for i in rng.choice(len(grid), POINTS, replace=False)
         ]

@@ -14,6 +14,7 @@ import psutil
 from benchmarks.measure import KNHANES, Cost, command
 
 ONE_VARIANT = "`run`, one variant"
+WHOLE_STUDY = "`run`, four variants"
 STACK = """
 import glob, sys, polars as pl
 years = [pl.read_parquet(path).select(pl.exclude("^zz_.*$")) for path in glob.glob(sys.argv[1])]
@@ -74,7 +75,7 @@ def costs(home: Path, seed: int) -> Iterator[tuple[str, Cost]]:
     run(small, home / "warm", "--set", "effort=quick")
 
     yield ONE_VARIANT, run(data, home / "one", "--set", "variants=selected_balanced")
-    yield "`run`, four variants", run(data, whole)
+    yield WHOLE_STUDY, run(data, whole)
     yield "`run` again, nothing changed", run(data, whole)
     yield "`run`, one year of 2,944 people", run(small, home / "year")
 

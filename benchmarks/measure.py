@@ -64,7 +64,7 @@ def command(*arguments: object) -> Cost:
 def machine() -> str:
     memory = psutil.virtual_memory().total / 2**30
     return (
-        f"Synthetic data. {os.cpu_count()} cores, {memory:.0f} GiB, {platform.machine()}, Python "
+        f"{os.cpu_count()} cores, {memory:.0f} GiB, {platform.machine()}, Python "
         f"{platform.python_version()}."
     )
 

@@ -37,7 +37,7 @@ def rows(seed: int) -> Iterator[list[str]]:
 
 
 if __name__ == "__main__":
-    print(machine())
+    print("Synthetic data.", machine())
     show(
         "Scale",
         ["People", "CPU s", "Wall s", "Peak GB"],

@@ -5,24 +5,25 @@ python -m benchmarks.simulation [FULL_SIZE_SURVEYS] [SMALL_SURVEYS]
 
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import cache
 from multiprocessing import get_context
 
 import numpy as np
 
 from benchmarks.measure import machine, show
-from benchmarks.surveys import survey
 from flows.pipeline import workers
 from flows.pipeline.learning import Learning
 from flows.study.loading import load_study
 from flows.synthetic import truth
+from flows.synthetic.cohorts import survey
 from ml import logistic, roc
 from ml.evaluation.stage import predict
 from ml.parallel import serial
 from ml.people import People
+from ml.procedure import Procedure
 from ml.replicates import interval
 from ml.selection.stage import select
-from ml.settings import BUDGETS
 from ml.survey.design import logistic_regression
 
 STUDIES = ("cvd", "paper")
@@ -41,10 +42,9 @@ def learning_from(name: str, seed: int, **size: object) -> tuple[Learning, objec
 def full_size(name: str, seed: int) -> dict[str, list[float]]:
     learning, true_values = learning_from(name, seed)
     cohort, study = learning.cohort, learning.cohort.study
-    # The forest is a hundred times slower than the stumps, so it runs at quick effort.
-    budget = BUDGETS["quick" if study.selection.learner == "forest" else "standard"]
-    training = cohort.training.only(study.candidates)
-    selection = select(training, {}, study.selection, study.balancing, budget, seed)
+    # The paper's forest is slow, so it runs at quick effort.
+    recipe = replace(study.recipe(True), effort="quick" if name == "paper" else "standard")
+    selection = select(cohort.training.only(study.candidates), {}, study.selection, recipe)
     kept = dict(selection["variable", "is_kept"].iter_rows())
 
     rows = np.unique(cohort.side("train")[1])
@@ -70,7 +70,7 @@ def full_size(name: str, seed: int) -> dict[str, list[float]]:
         auc, margin = roc.auc(predictions.score, test), logistic.logit(predictions.probability)
         found[f"{model_name} cv"] = [cv_auc - auc]
         found[f"{model_name} truth"] = [best_possible - auc]
-        found[f"{model_name} slope"] = [logistic.fit(margin, test.outcome, test.weight)[1]]
+        found[f"{model_name} slope"] = [logistic.line(margin, test.outcome, test.weight)[1]]
         found[f"{model_name} level"] = [
             np.average(predictions.probability, weights=test.weight)
             / np.average(test.outcome, weights=test.weight)
@@ -87,8 +87,8 @@ def population() -> People:
 def small(name: str, seed: int) -> dict[str, list[float]]:
     """Whether the interval holds the fitted model's AUC in a large, independent population."""
     learning, _ = learning_from(name, seed, years=SMALL_YEARS)
-    rows = learning.fit("train", ["age_sex"], CAUSES, is_balanced=False)["models"]
-    (model,) = learning.models(rows.with_columns(variant=np.array(["plain"]))).values()
+    procedure = Procedure(["age_sex"], learning.cohort.study.recipe(False), [])
+    model = procedure.fit(learning.cohort.training.only(CAUSES)).models_["age_sex"]
     test = learning.cohort.test
     found = interval(roc.Roc.of(predict(model, test).score, test, learning.replicates).auc())
     target = roc.auc(model.score(population().values), population())
@@ -130,7 +130,7 @@ def main(full_surveys: int = 20, small_surveys: int = 300) -> None:
         for key, label in labels.items()
         for m in load_study("cvd").models
     ]
-    print(machine())
+    print("Synthetic data.", machine())
     show(
         f"{full_surveys} full-size and {small_surveys} small surveys; mean (standard error)",
         ["", *STUDIES],

@@ -12,11 +12,10 @@ from benchmarks import interfaces
 from benchmarks.measure import Cost, machine, show
 
 COSTS = ["CPU s", "Wall s", "Peak GB"]
-MORE_SURVEYS = 5
 
 
 def main(seed: int = 7) -> None:
-    print(machine())
+    print("Synthetic data.", machine())
     with tempfile.TemporaryDirectory() as home:
         whole = dict(interfaces.costs(Path(home), seed))
     show("Whole commands", ["Command", *COSTS], ([k, *cost.cells()] for k, cost in whole.items()))
@@ -24,22 +23,21 @@ def main(seed: int = 7) -> None:
     # Imported late: a child process's peak memory starts from its parent's.
     from benchmarks import authors
     from benchmarks.stages import Stages
-    from benchmarks.surveys import survey
     from flows.pipeline.workers import single_threaded
     from flows.study.loading import load_study
+    from flows.synthetic.cohorts import survey
 
     single_threaded()
     warnings.simplefilter("ignore")
     stages = Stages(survey(load_study("cvd"), seed)[0])
     header = ["Stage", *COSTS, "Stock way", *COSTS, "Ratio", "Quality"]
     show("Against stock libraries", header, stages.rows())
-    # Both ways stop when their verdicts are clear, so their times vary from survey to survey.
-    others = (survey(load_study("cvd"), seed + 10 + n)[0] for n in range(MORE_SURVEYS))
-    show("Boruta on other surveys", header, (Stages(cohort).boruta() for cohort in others))
 
     recipe, aucs = authors.recipe(survey(load_study("paper"), seed)[0], stages.passed_vif, seed)
-    recipe["Files to results"] = sum(recipe.values(), Cost())
-    ours = stages.ours | {"Files to results": whole[interfaces.ONE_VARIANT]}
+    totals = {"All, against one of our variants": interfaces.ONE_VARIANT}
+    totals["All, against our whole study"] = interfaces.WHOLE_STUDY
+    recipe |= dict.fromkeys(totals, sum(recipe.values(), Cost()))
+    ours = stages.ours | {label: whole[command] for label, command in totals.items()}
     rows = [
         [
             stage,

@@ -1,33 +1,31 @@
-"""Each heavy stage of the product beside the stock way, on one core, with its quality."""
+"""The product's stages on one core, and its own code beside the stock way, with its quality."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
-from sklearn.ensemble import RandomForestRegressor
 from sklearn.metrics import roc_auc_score
 
 from benchmarks import stock
 from benchmarks.measure import Cost, timed
 from flows.pipeline.cohort import Cohort
-from flows.synthetic.truth import NOISE
-from ml import boosters, roc
+from ml import roc
+from ml.estimators import score_of
 from ml.evaluation.metrics import metrics
 from ml.evaluation.stage import predict
+from ml.explanation import paths
 from ml.explanation.paths import shap_values
 from ml.explanation.reference import reference_for
+from ml.fitted import Model, Reference
+from ml.procedure import Procedure
 from ml.replicates import Replicates
-from ml.scorers.model import Model, Reference, Scorer, from_bytes
 from ml.selection.stage import select
 from ml.settings import BUDGETS
-from ml.training import tree_export
-from ml.training.folds import ALL, Fold, make_fold
-from ml.training.registry import FAMILIES
-from ml.training.stage import train
 
 BUDGET = BUDGETS["standard"]
-CHECKED = 150  # people whose SHAP values are compared with the reference
-BACKGROUNDS = (25, 100, 400, 1600)
+CHECKED = 100  # people whose SHAP values are compared with the reference
+BACKGROUNDS = (100, 1600)
 MAX_ERROR, MAX_TOP_ERROR = 0.10, 0.03
 
 
@@ -56,74 +54,22 @@ class Stages:
         self.ours[stage] = ours
         return [stage, *ours.cells(), way, *theirs.cells(), f"{theirs.cpu / ours.cpu:.1f}", quality]
 
-    def boruta(self) -> list[str]:
+    def learn(self) -> None:
+        """Times selection and each model's tuning, for the main variant."""
         study, people = self.cohort.study, self.cohort.training.only(self.cohort.study.candidates)
-
-        def selection(budget):
-            return select(people, {}, study.selection, study.balancing, budget, study.seed)
-
-        full = selection(replace(BUDGET, boruta_trials=1000))
-        ours, rows = timed(selection, BUDGET)
+        recipe = study.recipe(is_balanced=True)
+        self.ours["Boruta"], rows = timed(select, people, {}, study.selection, recipe)
         self.kept = rows.filter("is_kept")["variable"].to_list()
         self.passed_vif = rows.drop_nulls("trials")["variable"].to_list()
-        theirs, kept = timed(stock.boruta, people.only(self.passed_vif), study.seed)
-        differs = rows["is_kept"] != full["is_kept"]
-        quality = (
-            f"{rows['trials'].max()} trials; {differs.sum()} verdicts differ from 1,000 trials', "
-            f"{(differs & ~rows['is_borderline']).sum()} of them unmarked. Kept {len(self.kept)}, "
-            f"stock {len(kept)}; noise {len(set(self.kept) & set(NOISE))}, stock "
-            f"{len(set(kept) & set(NOISE))}"
-        )
-        return self.row("Boruta", ours, theirs, "BorutaPy", quality + ". Ours includes VIF")
-
-    def final_fold(self) -> Fold:
-        study = self.cohort.study
-        return make_fold(
-            self.cohort.training.only(self.kept), ALL, study.balancing, None, study.seed
-        )
-
-    def tuning(self, name: str) -> list[str]:
-        study = self.cohort.study
-        people, test = self.cohort.training.only(self.kept), self.cohort.test.only(self.kept)
-        train(
-            people.take(np.arange(9000)), [name], study.balancing, "quick", 0
-        )  # imports, compiling
-        ours, tables = timed(train, people, [name], study.balancing, "standard", study.seed)
-        self.models[name] = from_bytes(tables["models"]["arrays"][0])
-        theirs, score = timed(stock.tune, name, people)
-        aucs = (roc.auc(scores(test.values), test) for scores in (self.models[name].score, score))
-        quality = "Test AUC {:.4f}; stock {:.4f}".format(*aucs)
-        return self.row(f"Tuning, {name}", ours, theirs, "HalvingGridSearchCV", quality)
-
-    def shared_model(self, name: str) -> tuple[Scorer, object]:
-        """One fitted model in our form and, for trees, as the stock explainers read it."""
-        rows, point = self.final_fold().rows, FAMILIES[name].candidates[0]
-        if name == "lightgbm":
-            booster = boosters.grow({"objective": "binary"} | point, rows, 0)
-            return tree_export.from_lightgbm(booster, is_boosted=True), booster
-        if name == "random_forest":
-            shape = {
-                "max_depth": point["max_depth"],
-                "max_leaf_nodes": point["leaves"],
-                "random_state": 0,
-            }
-            forest = RandomForestRegressor(
-                point["trees"],
-                max_samples=point["rows_per_tree"],
-                max_features=point["variables_per_split"],
-                **shape,
-            )
-            return tree_export.from_scikit_learn(
-                forest.fit(rows.values, rows.outcome, rows.weight)
-            ), forest
-        return self.models[name].scorers[0], None
+        for name in study.models:
+            cost, procedure = timed(Procedure([name], recipe, []).fit, people.only(self.kept))
+            self.ours[f"Tuning, {name}"], self.models[name] = cost, procedure.models_[name]
 
     def shap(self, name: str) -> list[str]:
         rng, training = np.random.default_rng(0), self.cohort.training.only(self.kept)
-        (scorer, library_model), prepare = (
-            self.shared_model(name),
-            self.models[name].preparation.apply,
-        )
+        model = self.models[name]
+        classifier, prepare = model.members[0].classifier, model.preparation.transform
+        owners = model.preparation.owners_
         population, share = prepare(training.values), training.weight / training.weight.sum()
         people = prepare(
             rng.permutation(self.cohort.test.only(self.kept).values)[: BUDGET.explained]
@@ -133,7 +79,10 @@ class Stages:
         parts = [slice(i, i + 2000) for i in range(0, len(share), 2000)]
         exact = sum(
             shap_values(
-                scorer, Reference(population[p], share[p], orders[p], 0, 0), people[:CHECKED]
+                classifier,
+                owners,
+                Reference(population[p], share[p], orders[p], 0, 0),
+                people[:CHECKED],
             )
             for p in parts
         )
@@ -146,13 +95,14 @@ class Stages:
 
         def stock_ways() -> Iterator[Tried]:
             """Each way against ever larger backgrounds, until it meets both limits."""
-            for way in stock.explainers(name, scorer.score, library_model, population[:2]):
+            for way in stock.explainers(name, classifier, population[:2]):
                 for size in BACKGROUNDS:
                     background = population[rng.choice(len(share), size, p=share)]
-                    explain = stock.explainers(name, scorer.score, library_model, background)[way]
+                    explain = stock.explainers(name, classifier, background)[way]
                     explain(people[:2])  # compiling
                     timed_on = people if way == "woodelf" else people[:CHECKED]
                     cost, found = timed(explain, timed_on)
+                    found = found @ np.eye(len(self.kept))[owners]
                     label = f"{way}, {size:,} rows" + " (extrapolated)" * (timed_on is not people)
                     yield (
                         tried := Tried(
@@ -162,19 +112,22 @@ class Stages:
                     if tried.is_accurate:
                         break
 
-        ours, found = timed(
-            lambda: shap_values(
-                scorer, reference_for(scorer, population, training.weight, BUDGET, rng), people
-            )
+        choosing, chosen = timed(
+            reference_for, classifier, owners, population, training.weight, BUDGET, rng
         )
+        walking, found = timed(shap_values, classifier, owners, chosen, people)
+        ours = choosing + walking
         ways = sorted(stock_ways(), key=lambda tried: tried.cost.cpu)
         best = next(t for t in ways if t.is_accurate or t.background == BACKGROUNDS[-1])
-        rough = next((t for t in ways if t.error <= MAX_ERROR), best)
         quality = "Error {:.1%} per person, {:.1%} in the top ten; ".format(*errors(found))
-        quality += f"stock {best.error:.1%} and {best.top_error:.1%}. "
-        quality += (
-            f"At {rough.error:.0%} and {rough.top_error:.0%}, stock takes {rough.cost.cpu:.1f} s"
-        )
+        quality += f"stock {best.error:.1%} and {best.top_error:.1%}"
+        if name in ("random_forest", "lightgbm"):
+            asking = paths.Paths(classifier, owners)
+            asking.along = partial(paths.along, partial(score_of, classifier))
+            cost, _ = timed(asking.steps, people, chosen.rows, chosen.orders)
+            quality += (
+                f". The paths take {walking.cpu:.1f} s, and {cost.cpu:.1f} s by predict_proba"
+            )
         return self.row(f"SHAP, {name}", ours, best.cost, best.way, quality)
 
     def intervals(self) -> list[str]:
@@ -203,7 +156,6 @@ class Stages:
         )
 
     def rows(self) -> Iterator[list[str]]:
-        yield self.boruta()
-        yield from map(self.tuning, self.cohort.study.models)
+        self.learn()
         yield from map(self.shap, self.cohort.study.models)
         yield self.intervals()

@@ -18,6 +18,7 @@ LIBRARIES = (
     "knhanes-cvd",
     "dbt-core",
     "duckdb",
+    "imbalanced-learn",
     "lightgbm",
     "numba",
     "numpy",
@@ -25,6 +26,9 @@ LIBRARIES = (
     "prefect",
     "scikit-learn",
     "scipy",
+    "shap",
+    "skops",
+    "statsmodels",
     "svy",
 )
 

@@ -15,7 +15,7 @@ from typing import Any
 from flows.files import not_ours, private, read_json, require_free, write_json
 from ml.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 log = logging.getLogger("knhanes")
 
 

@@ -1,17 +1,21 @@
 """The rows that a model is fitted on: balanced as in the paper, or as they are.
 
-Copies of a person are merged into one weighted row, which gives the same loss from fewer rows.
+A row is a person with a weight, and never a copy, which would be its own nearest neighbour.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
+from imblearn.over_sampling import SMOTE
+from imblearn.under_sampling import RandomUnderSampler
 
-from ml.people import People
-from ml.preparation import Preparation
+from ml.prepare import Preparation
 from ml.settings import Balancing
 
 NEIGHBOURS = 5
+ROWS_UNTHINNED = 20_000
+# SMOTE takes no weights. As a column this small they choose no neighbour, but are interpolated.
+WEIGHT_AS_COLUMN = 1e-9
 
 
 @dataclass(frozen=True)
@@ -20,67 +24,61 @@ class Rows:
     outcome: np.ndarray
     weight: np.ndarray
 
+    def take(self, rows: np.ndarray) -> "Rows":
+        return Rows(self.values[rows], self.outcome[rows], self.weight[rows])
 
-def keep_copies(copies: np.ndarray, total: int, rng: np.random.Generator) -> np.ndarray:
-    """How many of each person's copies survive when `total` rows are drawn without replacement."""
-    owners = np.repeat(np.arange(len(copies)), copies)
-    kept = rng.choice(owners, min(total, len(owners)), replace=False, shuffle=False)
-    return np.bincount(kept, minlength=len(copies))
+    def undersampled(self, label: int, count: int, seed: int) -> "Rows":
+        count = min(count, int(np.sum(self.outcome == label)))
+        sampler = RandomUnderSampler(sampling_strategy={label: count}, random_state=seed)
+        sampler.fit_resample(self.weight[:, None], self.outcome)
+        return self.take(np.sort(sampler.sample_indices_))
 
-
-def smote(
-    cases: People, preparation: Preparation, count: int, keep_codes: bool, rng: np.random.Generator
-) -> np.ndarray:
-    """New cases between a case and one of its nearest neighbours (Chawla et al. 2002)."""
-    from sklearn.neighbors import NearestNeighbors
-
-    reach = min(NEIGHBOURS, len(cases) - 1)
-    values = preparation.filled(cases.values)
-    if count <= 0 or reach < 1:
-        return values[:0]
-    search = NearestNeighbors(n_neighbors=reach, algorithm="brute").fit(preparation.apply(values))
-    neighbours = search.kneighbors(return_distance=False)
-    first = rng.choice(len(cases), count, p=cases.copies / cases.copies.sum())
-    second = neighbours[first, rng.integers(reach, size=count)]
-    made = values[first] + rng.random((count, 1)) * (values[second] - values[first])
-    # Otherwise a tree learns that "0.4 hypertensive" or "aged 66.3" marks a case.
-    is_whole = keep_codes & (values == values.round()).all(axis=0)
-    return np.where(is_whole, made.round(), made)
+    def with_totals(self, totals: np.ndarray) -> "Rows":
+        """Reweighted so that each class has its total."""
+        factors = totals / np.bincount(self.outcome, self.weight)
+        return Rows(self.values, self.outcome, self.weight * factors[self.outcome])
 
 
-def balanced(
-    people: People, preparation: Preparation, settings: Balancing, rng: np.random.Generator
-) -> Rows:
-    """Undersamples the larger class, then fills the smaller one up to it with SMOTE."""
-    rare = int(people.copies @ people.outcome <= people.copies.sum() / 2)
-    few = people.take((people.outcome == rare) & (people.copies > 0))
-    many = people.take(people.outcome != rare)
-    few_rows = int(few.copies.sum())
-    target = 2 * few_rows if settings.target == "two_to_one" else int(people.copies.sum()) // 2
-    kept = keep_copies(many.copies, target, rng)
-    made = smote(few, preparation, int(kept.sum()) - few_rows, settings.keep_codes, rng)
-    return Rows(
-        preparation.apply(np.vstack([many.values[kept > 0], few.values, made])),
-        np.repeat([1 - rare, rare], [int(np.count_nonzero(kept)), len(few) + len(made)]),
-        np.concatenate([kept[kept > 0], few.copies, np.ones(len(made))]),
-    )
+def as_people_have_them(made: np.ndarray, real: np.ndarray, preparation: Preparation) -> np.ndarray:
+    """Moves each value to the nearest one that occurs, so a category stays one category.
+
+    Otherwise a tree learns that "0.4 hypertensive" or "aged 66.3" marks a case.
+    """
+    moved = np.empty_like(made)
+    for k, column in enumerate(real.T):
+        seen = np.unique(column)
+        moved[:, k] = seen[np.searchsorted((seen[1:] + seen[:-1]) / 2, made[:, k])]
+    is_missing = np.zeros((len(made), len(preparation.fill_)), bool)
+    is_missing[:, preparation.flagged_] = moved[:, preparation.is_flag]
+    blank = preparation.transform(np.full((1, len(preparation.fill_)), np.nan))
+    return np.where(is_missing[:, preparation.owners_], blank, moved)
 
 
-def unbalanced(
-    people: People,
-    preparation: Preparation,
-    controls_per_case: int | None,
-    rng: np.random.Generator,
-) -> Rows:
+def balanced(rows: Rows, preparation: Preparation, settings: Balancing, seed: int) -> Rows:
+    """Undersamples the larger class, then fills the smaller up to it by SMOTE (Chawla 2002)."""
+    sizes = np.bincount(rows.outcome)
+    few = int(sizes.min())
+    target = 2 * few if settings.target == "two_to_one" else len(rows.outcome) // 2
+    kept = rows.undersampled(int(sizes.argmax()), target, seed)
+    if few > 1:
+        smote = SMOTE(k_neighbors=min(NEIGHBOURS, few - 1), random_state=seed)
+        both, outcome = smote.fit_resample(
+            np.c_[kept.values, kept.weight * WEIGHT_AS_COLUMN], kept.outcome
+        )
+        made = both[len(kept.outcome) :, :-1].astype(np.float32)
+        if settings.keep_codes:
+            made = as_people_have_them(made, rows.values, preparation)
+        kept = Rows(np.vstack([kept.values, made]), outcome, both[:, -1] / WEIGHT_AS_COLUMN)
+    return kept.with_totals(np.full(2, len(kept.outcome) / 2))
+
+
+def thinned(rows: Rows, controls_per_case: int | None, seed: int) -> Rows:
     """The classes in their true proportion.
 
-    Beyond a few per case, controls add little but time. So a sample of them stands in for
-    all, with weights raised to keep the prevalence.
+    In a large cohort, controls beyond a few per case add little but time. So a sample of them
+    stands in for all, with weights raised to keep the prevalence.
     """
-    weight, is_control = people.copies.astype(float), people.outcome == 0
-    cases = int(np.count_nonzero(weight[~is_control]))
-    if controls_per_case and np.count_nonzero(weight[is_control]) > controls_per_case * cases:
-        kept = keep_copies(people.copies[is_control], controls_per_case * cases, rng)
-        weight[is_control] = kept * weight[is_control].sum() / kept.sum()
-    rows = weight > 0
-    return Rows(preparation.apply(people.values[rows]), people.outcome[rows], weight[rows])
+    if controls_per_case is None:
+        return rows
+    count = max(controls_per_case * int(rows.outcome.sum()), ROWS_UNTHINNED)
+    return rows.undersampled(0, count, seed).with_totals(np.bincount(rows.outcome, rows.weight))

@@ -1,9 +1,17 @@
-"""Weighted logistic regression, for calibration and the baselines."""
+"""The weighted logistic line by which a score is calibrated, and its calibration is judged."""
+
+import warnings
 
 import numpy as np
 from scipy import special
+from statsmodels.genmod.families import Binomial
+from statsmodels.genmod.generalized_linear_model import GLM
+from statsmodels.tools.sm_exceptions import PerfectSeparationWarning, SingularMatrixWarning
 
 EDGE = 1e-6
+# A small subgroup may be separated, and a model that learned nothing gives everyone one score.
+warnings.filterwarnings("ignore", category=PerfectSeparationWarning)
+warnings.filterwarnings("ignore", category=SingularMatrixWarning)
 
 
 def logit(probability: np.ndarray) -> np.ndarray:
@@ -11,32 +19,18 @@ def logit(probability: np.ndarray) -> np.ndarray:
 
 
 def fit(
-    terms: np.ndarray,
-    outcome: np.ndarray,
-    weight: np.ndarray,
-    ridge: float = 1e-8,
-    offset: np.ndarray | float = 0.0,
-) -> np.ndarray:
-    """The intercept, then one coefficient per column, by Newton's method with step halving."""
-    design = np.column_stack([np.ones(len(outcome)), terms])
-    weight = weight / weight.mean()
-    penalty = np.r_[1e-10, np.full(design.shape[1] - 1, ridge)]
+    design: np.ndarray, outcome: np.ndarray, weight: np.ndarray, offset: np.ndarray | None = None
+) -> list[float]:
+    model = GLM(outcome, design, Binomial(), offset, var_weights=weight / weight.mean())
+    with np.errstate(all="ignore"):
+        return model.fit(maxiter=25).params.tolist()
 
-    def loss(coefficients: np.ndarray) -> float:
-        margin = design @ coefficients + offset
-        return weight @ (np.logaddexp(0, margin) - outcome * margin) + penalty @ coefficients**2 / 2
 
-    coefficients = np.zeros(design.shape[1])
-    coefficients[0] = logit(np.average(outcome, weights=weight)) - np.mean(offset)
-    current = loss(coefficients)
-    for _ in range(50):
-        fitted = special.expit(design @ coefficients + offset)
-        rooted = design * np.sqrt(weight * fitted * (1 - fitted))[:, None]
-        gradient = design.T @ (weight * (outcome - fitted)) - penalty * coefficients
-        step = np.linalg.lstsq(rooted.T @ rooted + np.diag(penalty), gradient)[0]
-        if gradient @ step < 1e-9:
-            return coefficients + step
-        while (lower := loss(coefficients + step)) > current and np.abs(step).max() > 1e-10:
-            step /= 2
-        coefficients, current = coefficients + step, lower
-    return coefficients
+def line(margin: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> list[float]:
+    """The intercept and the slope."""
+    return fit(np.c_[np.ones(len(margin)), margin], outcome, weight)
+
+
+def shift(margin: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> float:
+    """The intercept at a slope of one."""
+    return fit(np.ones((len(margin), 1)), outcome, weight, margin)[0]

@@ -6,22 +6,20 @@ from typing import Any, Protocol
 
 import numpy as np
 
-Work = Callable[[Any, Any], np.ndarray]
+Work = Callable[[Any, Any], Any]
 
 
 class Runner(Protocol):
     """Returns `work(shared, item)` for each item, in order.
 
     The label and the item together identify a unit of work within its stage, so a runner may
-    keep finished units and resume from them.
+    keep finished units that are arrays, and resume from them.
     """
 
-    def __call__(
-        self, label: str, work: Work, shared: Any, items: Sequence[Any]
-    ) -> list[np.ndarray]: ...
+    def __call__(self, label: str, work: Work, shared: Any, items: Sequence[Any]) -> list[Any]: ...
 
 
-def serial(label: str, work: Work, shared: Any, items: Sequence[Any]) -> list[np.ndarray]:
+def serial(label: str, work: Work, shared: Any, items: Sequence[Any]) -> list[Any]:
     return [work(shared, item) for item in items]
 
 

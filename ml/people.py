@@ -7,11 +7,16 @@ import numpy as np
 import polars as pl
 
 
+def fitting_weight(copies: np.ndarray, share: float) -> np.ndarray:
+    """With a share of 0 everyone counts once, and with 1 as often as they were copied."""
+    return 1 - share + share * copies / copies.mean()
+
+
 @dataclass(frozen=True)
 class People:
     """One row per person or, under the paper's protocol, per copy.
 
-    `copies` is how many rows of the duplicated cohort a row stands for, and weights the
+    `copies` is how many rows of the duplicated cohort a row stands for, and may weight the
     fitting. `weight` is how many people it stands for, and weights every estimate.
     """
 
@@ -23,9 +28,12 @@ class People:
     copies: np.ndarray
     fold: np.ndarray
     psu: np.ndarray  # a row of the design's PSU list
+    categorical: tuple[str, ...] = ()  # the variables whose values have no order
 
     @classmethod
-    def from_frames(cls, design: pl.DataFrame, values: pl.DataFrame) -> "People":
+    def from_frames(
+        cls, design: pl.DataFrame, values: pl.DataFrame, categorical: Sequence[str]
+    ) -> "People":
         return cls(
             tuple(values.columns),
             values.cast(pl.Float64).to_numpy(order="c"),
@@ -35,13 +43,16 @@ class People:
             design["copies"].to_numpy().astype(np.int64),
             design["fold"].fill_null(0).to_numpy().astype(np.int64),
             design["psu"].to_numpy().astype(np.int64),
+            tuple(categorical),
         )
 
     def __len__(self) -> int:
         return len(self.outcome)
 
     def take(self, rows: np.ndarray) -> "People":
-        arrays = {name: value[rows] for name, value in vars(self).items() if name != "variables"}
+        arrays = {
+            k: value[rows] for k, value in vars(self).items() if isinstance(value, np.ndarray)
+        }
         return replace(self, **arrays)
 
     def only(self, variables: Sequence[str]) -> "People":
@@ -50,6 +61,19 @@ class People:
 
     def column(self, variable: str) -> np.ndarray:
         return self.values[:, self.variables.index(variable)]
+
+    def fitting_weight(self, share: float) -> np.ndarray:
+        return fitting_weight(self.copies, share)
+
+    @property
+    def categorical_columns(self) -> list[int]:
+        return [j for j, name in enumerate(self.variables) if name in self.categorical]
+
+    @property
+    def ranges(self) -> dict[str, list[float]]:
+        """Each variable's lowest and highest value. NaN if nobody has one."""
+        limits = np.c_[np.fmin.reduce(self.values), np.fmax.reduce(self.values)]
+        return dict(zip(self.variables, limits.tolist(), strict=True))
 
     @property
     def folds(self) -> list[int]:

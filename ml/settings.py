@@ -1,9 +1,9 @@
 """The settings of the learned stages, and what each level of effort means."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 Effort = Literal["quick", "standard", "exhaustive"]
 Variant = Literal["selected_balanced", "selected", "balanced", "plain"]
@@ -20,6 +20,15 @@ FRAMINGHAM_VARIABLES = (
 )
 
 
+def as_list(given: object) -> object:
+    if isinstance(given, str):
+        return [part.strip() for part in given.split(",")]
+    return [given] if isinstance(given, int | float) else given
+
+
+Names = Annotated[list[str], BeforeValidator(as_list)]
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
 
@@ -27,8 +36,16 @@ class Section(BaseModel):
 class Selection(Section):
     max_vif: float = Field(default=4, gt=1)
     alpha: float = Field(default=0.05, gt=0, lt=1)
-    learner: Literal["boosted", "forest"] = "boosted"
+    always: Names = []
+    vif_drops: Literal["least_useful", "largest"] = "least_useful"
+    learner: Literal["logistic", "boosted", "forest"] = "logistic"
     on_balanced_rows: bool = False
+
+
+class Fitting(Section):
+    survey_weights: float | None = Field(default=None, ge=0, le=1)  # None: as the data favour
+    reduce_skew: bool = True
+    flag_missing: bool = True
 
 
 class Balancing(Section):
@@ -43,6 +60,16 @@ class Evaluation(Section):
 
 
 @dataclass(frozen=True)
+class Recipe:
+    """What every learned stage needs to know."""
+
+    fitting: Fitting = field(default_factory=Fitting)
+    balancing: Balancing | None = None
+    effort: Effort = "standard"
+    seed: int = 0
+
+
+@dataclass(frozen=True)
 class Budget:
     """How much work each stage may do. None means no limit."""
 
@@ -51,10 +78,11 @@ class Budget:
     boruta_depth: int
     boruta_explained: int | None
     controls_per_case: int | None
-    finalists: int | None
+    cases_to_compare: int | None  # held out, before the weaker candidates are dropped
     explained: int | None
     background: int
-    paths: int
+    pilots: int
+    paths: tuple[int, ...]  # the first of these that is accurate enough
 
 
 BUDGETS: dict[Effort, Budget] = {
@@ -64,21 +92,23 @@ BUDGETS: dict[Effort, Budget] = {
         boruta_depth=5,
         boruta_explained=300,
         controls_per_case=4,
-        finalists=1,
+        cases_to_compare=300,
         explained=300,
         background=128,
-        paths=12,
+        pilots=16,
+        paths=(12,),
     ),
     "standard": Budget(
-        boruta_trials=160,
+        boruta_trials=96,
         boruta_trees=100,
         boruta_depth=6,
         boruta_explained=500,
         controls_per_case=8,
-        finalists=2,
-        explained=4352,
+        cases_to_compare=300,
+        explained=2048,
         background=2048,
-        paths=40,
+        pilots=24,
+        paths=(32, 48, 72, 108),
     ),
     "exhaustive": Budget(
         boruta_trials=1000,
@@ -86,9 +116,10 @@ BUDGETS: dict[Effort, Budget] = {
         boruta_depth=10,
         boruta_explained=None,
         controls_per_case=None,
-        finalists=None,
+        cases_to_compare=None,
         explained=None,
         background=4096,
-        paths=192,
+        pilots=48,
+        paths=(192,),
     ),
 }

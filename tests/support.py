@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -70,3 +71,21 @@ def planted(count=3000, seed=0, signal=1.0):
     ids = np.array([f"p{i:06}" for i in range(count)], object)
     names = ("strong", "flag", "noise", "noisy_count")
     return People(names, values, ids, outcome, copies * 100.0, copies, psu % 5 + 1, psu)
+
+
+def with_column(people, name, column):
+    return replace(people, variables=(*people.variables, name), values=np.c_[people.values, column])
+
+
+def with_outcome(people, margin, seed=0):
+    draws = np.random.default_rng([seed, 1]).random(len(people))
+    return replace(people, outcome=(draws < expit(margin)).astype(np.int8))
+
+
+def with_region(count=3000, seed=0):
+    """As `planted`, and the middle one of five unordered regions raises the risk."""
+    people, rng = planted(count, seed), np.random.default_rng([seed, 2])
+    region = rng.choice([10, 20, 30, 40, 50], count)
+    margin = people.column("strong") + 1.2 * people.column("flag") + 1.5 * (region == 30) - 2.8
+    people = with_column(people, "region", np.where(rng.random(count) < 0.03, np.nan, region))
+    return replace(with_outcome(people, margin, seed), categorical=("region",))

@@ -94,7 +94,15 @@ class Cohort:
         return self.design.select(condition.fill_null(False)).to_series().arg_true().to_numpy()
 
     def people(self, rows: np.ndarray) -> People:
-        return People.from_frames(self.design[rows], self.values[rows])
+        return People.from_frames(self.design[rows], self.values[rows], self.categorical)
+
+    @cached_property
+    def kinds(self) -> dict[str, str]:
+        return dict(self.described["dictionary"]["variable", "kind"].iter_rows())
+
+    @property
+    def categorical(self) -> list[str]:
+        return [name for name in self.values.columns if self.kinds[name] == "categorical"]
 
     @cached_property
     def eligible_rows(self) -> np.ndarray:
@@ -105,7 +113,7 @@ class Cohort:
         """Everyone's groups. Income quarters are those of the eligible population."""
         weight = np.zeros(len(self.design))
         weight[self.eligible_rows] = self.design["weight"].to_numpy()[self.eligible_rows]
-        return domains(self.values, self.design["survey_year"], weight)
+        return domains(self.values.drop(self.categorical), self.design["survey_year"], weight)
 
     def side(self, *splits: str) -> tuple[People, np.ndarray]:
         """The units on some sides of the split, and their rows in `design`."""

@@ -9,21 +9,18 @@ import numpy as np
 from flows.pipeline.cohort import Cohort
 from flows.pipeline.workers import cores, duration
 from flows.study.settings import Study
-from ml.balancing import Rows
+from ml.models import entries
 from ml.parallel import Runner, random_stream
 from ml.people import People
-from ml.preparation import median_filled
 from ml.selection.stage import trials_for
 from ml.selection.trial import Trials, hits
 from ml.settings import BUDGETS
 from ml.training.folds import Fold, make_fold
-from ml.training.registry import FAMILIES
-from ml.training.tuning import GroupFit, group_aucs
+from ml.training.tuning import Fit, held_out_margins
 
 ROWS = 4000  # with fewer, a fit's fixed costs would be scaled up too
 FEWEST = 20  # of each class
-GROUPS, SVM_GROUPS = 6, 40  # of each grid; the SVM's are quick at this size, and far more uneven
-BUDGET = BUDGETS["exhaustive"]
+POINTS, SVM_POINTS = 6, 40  # of each grid; the SVM's are quick at this size, and far more uneven
 
 
 def timed(work: Callable[..., object], *arguments: object) -> np.ndarray:
@@ -32,16 +29,14 @@ def timed(work: Callable[..., object], *arguments: object) -> np.ndarray:
     return np.array(time.thread_time() - started)
 
 
-# Each first does a little of the same, so that a new worker's imports and compiling do not count.
-def timed_trial(trials: Trials, number: int) -> np.ndarray:
-    hits(replace(trials, budget=BUDGETS["quick"]), number)
-    return timed(hits, trials, number)
+def timed_trial(shared: tuple[Trials, int, int], number: int) -> np.ndarray:
+    import shap  # noqa: F401  (so that a new worker's import does not count)
+
+    return timed(hits, shared, number)
 
 
-def timed_group(shared: tuple[dict[int, Fold], dict[int, People]], unit: GroupFit) -> np.ndarray:
-    name, _, number = unit
-    group_aucs(shared, (name, FAMILIES[name].search("quick"), number))
-    return timed(group_aucs, shared, unit)
+def timed_fit(folds: dict[int, Fold], fit: Fit) -> np.ndarray:
+    return timed(held_out_margins, folds, fit)
 
 
 def sample(outcome: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -52,44 +47,35 @@ def sample(outcome: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     )
 
 
-def trial_seconds(cohort: Cohort, everyone: People, run: Runner) -> float:
-    study = cohort.study
+def trial_seconds(study: Study, everyone: People, run: Runner) -> float:
     few = everyone.take(sample(everyone.outcome, random_stream(study.seed, "forecast")))
-    few = replace(few, values=median_filled(few.values, few.copies))
-    trials = trials_for(few, study.selection, study.balancing, BUDGET, study.seed)
-    trial = np.mean(run("timed trials", timed_trial, trials, range(2)))
-    return float(trial) * BUDGET.boruta_trials * len(everyone) / len(few)
+    shared = trials_for(few, study.selection, study.recipe(True)), len(few.variables), study.seed
+    trial = np.mean(run("timed trials", timed_trial, shared, range(2)))
+    return float(trial) * BUDGETS["exhaustive"].boruta_trials * len(everyone) / len(few)
 
 
-def grid_seconds(cohort: Cohort, everyone: People, is_balanced: bool, run: Runner) -> float:
+def grid_seconds(study: Study, everyone: People, is_balanced: bool, run: Runner) -> float:
     """For one variant. Cost grows with the rows, and for the exact SVM with their square."""
-    study, rng = cohort.study, random_stream(cohort.study.seed, "forecast")
-    fold = make_fold(everyone, 1, study.balancing if is_balanced else None, None, study.seed)
-    held_out = everyone.take(everyone.fold == 1)
-    fitted, scored = sample(fold.rows.outcome, rng), sample(held_out.outcome, rng)
-    rows = Rows(*(array[fitted] for array in vars(fold.rows).values()))
-    small = (
-        {1: replace(fold, rows=rows, held_out=fold.held_out[scored])},
-        {1: held_out.take(scored)},
-    )
-    growth, total = len(fold.rows.outcome) / len(fitted), 0.0
+    rng, recipe = random_stream(study.seed, "forecast"), study.recipe(is_balanced)
+    fold = make_fold(everyone, 1, recipe).ready(0, recipe)
+    rows = fold.rows.take(sample(fold.rows.outcome, rng))
+    small = {1: replace(fold, rows=rows, held_out=fold.held_out[:ROWS])}
+    growth, total = len(fold.rows.outcome) / len(rows.outcome), 0.0
     for name in study.models:
-        groups = FAMILIES[name].groups()
-        count, power = (SVM_GROUPS, 2) if name == "svm" else (GROUPS, 1)
-        units = [(name, groups[i], 1) for i in rng.choice(len(groups), count, replace=False)]
+        points = entries()[name].search("exhaustive")
+        count, power = (SVM_POINTS, 2) if name == "svm" else (POINTS, 1)
+        fits = [(name, points[i], 1) for i in rng.permutation(len(points))[:count]]
         label = f"timed {'balanced' if is_balanced else 'plain'} fits"
-        unit = np.mean(run(label, timed_group, small, units))
-        total += float(unit) * len(groups) * growth**power
+        total += float(np.mean(run(label, timed_fit, small, fits))) * len(points) * growth**power
     return total * study.split.folds
 
 
 def cpu_seconds(cohort: Cohort, run: Runner) -> float:
     study = cohort.study
     everyone = cohort.training.only([v for v in study.candidates if v not in cohort.unavailable])
-    everyone = everyone.take(everyone.copies > 0)
     kinds = ["balanced" in variant for variant in study.variants]
-    return trial_seconds(cohort, everyone, run) + sum(
-        kinds.count(kind) * grid_seconds(cohort, everyone, kind, run) for kind in set(kinds)
+    return trial_seconds(study, everyone, run) + sum(
+        kinds.count(kind) * grid_seconds(study, everyone, kind, run) for kind in set(kinds)
     )
 
 

@@ -1,9 +1,9 @@
 """The learned stages: what each is given, and what its cached result depends on."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,17 +13,19 @@ from flows.pipeline.cache import Tables
 from flows.pipeline.cohort import Cohort
 from ml.evaluation.stage import Key, evaluate
 from ml.explanation import stage as explanation
+from ml.explanation.values import with_references
+from ml.fitted import Model
 from ml.parallel import Runner
+from ml.procedure import ENSEMBLE, RECOMMENDED, Procedure
 from ml.replicates import Replicates
 from ml.roc import Roc
-from ml.scorers.model import Model, from_bytes, to_bytes
 from ml.selection.stage import select
-from ml.settings import BUDGETS, Variant
-from ml.training.stage import train
+from ml.settings import BUDGETS, Recipe, Variant
+from ml.storage.archive import from_bytes, to_bytes
 
 # Runs a stage, or finds it cached: its name, all that it depends on, and how to compute it.
 RunStage = Callable[[str, object, Callable[[Runner], Tables]], Tables]
-BASELINE_VARIANT = "plain"
+PLAIN: Variant = "plain"  # also that of the recommended model and the baselines
 
 
 def stack(parts: list[Tables]) -> Tables:
@@ -36,6 +38,18 @@ def stack(parts: list[Tables]) -> Tables:
 
 def of_variant(tables: Tables, variant: str) -> Tables:
     return {name: rows.with_columns(variant=pl.lit(variant)) for name, rows in tables.items()}
+
+
+def model_row(name: str, model: Model) -> dict[str, object]:
+    return {
+        "model": name,
+        "threshold": model.threshold,
+        "calibration_intercept": model.calibration[0],
+        "calibration_slope": model.calibration[1],
+        "base_value": model.base_value,
+        "shap_error": max(reference.error for reference in model.references),
+        "arrays": to_bytes(model),
+    }
 
 
 @dataclass(frozen=True)
@@ -70,49 +84,62 @@ class Learning:
             self.cohort.training.only(study.candidates),
             {k: v for k, v in self.cohort.unavailable.items() if k in study.candidates},
             study.selection,
-            study.balancing,
-            BUDGETS[study.effort],
-            study.seed,
+            study.recipe(is_balanced=True),
         )
         return self.run_stage("select", inputs, lambda run: {"selection": select(*inputs, run)})[
             "selection"
         ]
 
     def fit(
-        self, stage: str, names: list[str], variables: list[str], is_balanced: bool, **options: Any
+        self,
+        stage: str,
+        names: list[str],
+        variables: list[str],
+        recipe: Recipe,
+        combinations: list[str],
     ) -> Tables:
-        study = self.cohort.study
-        balance = study.balancing if is_balanced else None
-        inputs = self.cohort.training.only(variables), names, balance, study.effort, study.seed
-        options["calibrate"] = study.evaluation.calibrate
-        return self.run_stage(stage, (inputs, options), lambda run: train(*inputs, run, **options))
+        people = self.cohort.training.only(variables)
+        settings = names, recipe, combinations, self.cohort.study.evaluation.calibrate
+
+        def compute(run: Runner) -> Tables:
+            procedure = Procedure(*settings).fit(people, run)
+            stored = pl.Series([to_bytes(model) for model in procedure.models_.values()])
+            return {
+                "tuning": procedure.tuning_,
+                "models": procedure.summary_.with_columns(arrays=stored),
+            }
+
+        return self.run_stage(f"train {stage}", (people, settings), compute)
 
     def train(self, variant: Variant, selection: pl.DataFrame) -> Tables:
+        """The plain variant is the recommended procedure, and so also fits the spline logistic."""
         study = self.cohort.study
         variables = selection.filter("is_kept") if "selected" in variant else available(selection)
-        tables = self.fit(
-            f"train {variant}",
-            list(study.models),
-            variables["variable"].to_list(),
-            "balanced" in variant,
-            ensemble=study.ensemble,
-        )
+        names, recipe = list(study.models), study.recipe("balanced" in variant)
+        combinations = [ENSEMBLE] * (study.ensemble and len(names) > 1)
+        if variant == PLAIN:
+            names, combinations = [*names, "logistic"], [*combinations, RECOMMENDED]
+        if variant not in study.variants and study.effort == "exhaustive":
+            recipe = replace(recipe, effort="standard")
+        stage = RECOMMENDED if variant == PLAIN else variant
+        tables = self.fit(stage, names, variables["variable"].to_list(), recipe, combinations)
         return of_variant(tables, variant)
 
-    def baselines(self, selection: pl.DataFrame) -> list[Tables]:
+    def train_all(self, selection: pl.DataFrame) -> Tables:
+        """The models in the order of the report: variants, the recommended one, baselines."""
         training, study = self.cohort.training, self.cohort.study
+        parts = [self.train(v, selection) for v in dict.fromkeys([*study.variants, PLAIN])]
         basics = [name for name in ("age", "is_female") if name in training.variables]
-        variables = {
-            "logistic": available(selection)["variable"].to_list(),
-            "age_sex": [name for name in basics if not np.isnan(training.column(name)).all()],
+        basics = [name for name in basics if not np.isnan(training.column(name)).all()]
+        if basics and "age_sex" in study.baselines:
+            tables = self.fit("age_sex", ["age_sex"], basics, study.recipe(False), [])
+            parts.append(of_variant(tables, PLAIN))
+        keys = [(name, v) for v in study.variants for name in [*study.models, ENSEMBLE]]
+        keys += [(name, PLAIN) for name in (RECOMMENDED, *sorted(study.baselines, reverse=True))]
+        tables, wanted = stack(parts), pl.DataFrame(keys, ["model", "variant"], orient="row")
+        return tables | {
+            "models": wanted.join(tables["models"], wanted.columns, maintain_order="left")
         }
-        return [
-            of_variant(
-                self.fit(f"train {name}", [name], used, False, all_controls=True), BASELINE_VARIANT
-            )
-            for name, used in variables.items()
-            if name in study.baselines and used
-        ]
 
     def models(self, rows: pl.DataFrame) -> dict[Key, Model]:
         models = {
@@ -126,60 +153,56 @@ class Learning:
                 models[key] = replace(model, threshold=curve.best_threshold())
         return models
 
-    def evaluate(self, models: dict[Key, Model], recommended: Key) -> Tables:
+    def stored(self, rows: pl.DataFrame) -> object:
+        """All that `models` depends on. Fitted estimators cannot be hashed, but their bytes can."""
+        digests = [hashlib.sha256(data).hexdigest() for data in rows["arrays"]]
+        return rows["model", "variant"], digests, self.cohort.study.evaluation.threshold_from
+
+    def evaluate(self, rows: pl.DataFrame) -> Tables:
         cohort, study = self.cohort, self.cohort.study
         groups = cohort.domains[cohort.side("test")[1]]
-        headline = [k for k in models if k[1] == study.variants[0] or k[0] in study.baselines]
-        options = [*headline, recommended], study.has_framingham
+        headline = [
+            (name, variant)
+            for name, variant in rows["model", "variant"].iter_rows()
+            if variant == study.variants[0] or name in (RECOMMENDED, *study.baselines)
+        ]
+        options = headline, study.has_framingham
         return self.run_stage(
             "evaluate",
-            (models, self.test_design, groups, options),
-            lambda _: evaluate(models, cohort.test, groups, self.replicates, *options),
+            (self.stored(rows), self.test_design, groups, options),
+            lambda _: evaluate(self.models(rows), cohort.test, groups, self.replicates, *options),
         )
 
-    def explain(
-        self, stage: str, models: dict[str, Model], variant: str, with_values: bool
-    ) -> Tables:
-        """Gives the models their SHAP backgrounds and, if asked, explains the test people."""
+    def explain(self, stage: str, rows: pl.DataFrame, with_values: bool) -> Tables:
+        """Finishes one procedure's models for `score` and, if asked, explains the test people."""
         cohort, study = self.cohort, self.cohort.study
-        budget = BUDGETS[study.effort]
+        budget, ranges = BUDGETS[study.effort], cohort.training.ranges
+        checked = [name for name in ranges if name in (*study.candidates, "age", "is_female")]
 
         def compute(run: Runner) -> Tables:
-            ready = explanation.with_references(models, cohort.training, budget, study.seed, run)
-            rows = [
-                {
-                    "model": name,
-                    "threshold": model.threshold,
-                    "calibration_intercept": model.calibration[0],
-                    "calibration_slope": model.calibration[1],
-                    "base_value": model.base_value,
-                    "shap_error": max(reference.error for reference in model.references),
-                    "arrays": to_bytes(model),
-                }
-                for name, model in ready.items()
-            ]
-            if not with_values:
-                return {"models": pl.DataFrame(rows)}
-            people = explanation.sample(cohort.test, budget.explained, study.seed)
-            return {"models": pl.DataFrame(rows)} | explanation.explain(
-                ready, people, self.replicates, run
-            )
-
-        inputs = models, cohort.training, self.test_design, budget
-        return of_variant(self.run_stage(stage, inputs, compute), variant)
-
-    def explain_all(self, models: dict[Key, Model]) -> Tables:
-        study, parts = self.cohort.study, []
-        baselines = {name: model for (name, _), model in models.items() if name in study.baselines}
-        for variant in study.variants:
-            own = {
-                name: m for (name, v), m in models.items() if v == variant and name not in baselines
+            models = {
+                name: replace(model, training_range={v: ranges[v] for v in checked})
+                for (name, _), model in self.models(rows).items()
             }
-            parts.append(self.explain(f"explain {variant}", own, variant, with_values=True))
-        if baselines:
-            parts.append(
-                self.explain("explain baselines", baselines, BASELINE_VARIANT, with_values=False)
-            )
+            ready = with_references(models, cohort.training, budget, study.seed, run)
+            tables = {"models": pl.DataFrame(map(model_row, ready, ready.values()))}
+            if not with_values:
+                return tables
+            people = explanation.sample(cohort.test, budget.explained, study.seed)
+            averaged = [name for name in study.models if name in ready]
+            return tables | explanation.explain(ready, averaged, people, self.replicates, run)
+
+        inputs = self.stored(rows), cohort.training, checked, self.test_design, budget
+        return of_variant(self.run_stage(f"explain {stage}", inputs, compute), rows["variant"][0])
+
+    def explain_all(self, rows: pl.DataFrame) -> Tables:
+        is_basic = pl.col("model") == "age_sex"
+        parts = [
+            self.explain(RECOMMENDED if variant == PLAIN else str(variant), own, with_values=True)
+            for (variant,), own in rows.filter(~is_basic).group_by("variant", maintain_order=True)
+        ]
+        if len(basic := rows.filter(is_basic)):
+            parts.append(self.explain("age_sex", basic, with_values=False))
         return stack(parts)
 
     def describe(self, selection: pl.DataFrame) -> Tables:
@@ -188,7 +211,8 @@ class Learning:
         described = (
             cohort.side("train", "test", "removed")[0] if cohort.study.is_by_row else eligible
         )
-        kinds = dict(cohort.described["dictionary"]["variable", "kind"].iter_rows())
+        kinds, own = cohort.kinds, cohort.study.variables
+        references = {n: v.reference_code for n, v in own.items() if v.reference_code is not None}
         shown = {name: kinds[name] for name in available(selection)["variable"]}
         adjusted = {name: kinds[name] for name in selection.drop_nulls("trials")["variable"]}
         groups = cohort.domains[cohort.eligible_rows].drop("income", strict=False)
@@ -201,10 +225,10 @@ class Learning:
                     described, cohort.strata, shown, cohort.study.is_by_row
                 ),
                 "prevalence": prevalence.prevalence(eligible, cohort.strata, groups),
-                "odds_ratios": odds.odds_ratios(eligible, cohort.strata, adjusted),
+                "odds_ratios": odds.odds_ratios(eligible, cohort.strata, adjusted, references),
             }
 
-        inputs = eligible, described, cohort.strata, shown, adjusted, groups
+        inputs = eligible, described, cohort.strata, shown, adjusted, references, groups
         return self.run_stage("describe", inputs, compute)
 
 

@@ -1,7 +1,8 @@
 """Comparing a run with the one before it, and scoring new years with a frozen model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import polars as pl
 
 from flows.pipeline.cache import Tables
@@ -11,8 +12,9 @@ from flows.warehouse.database import connect, has_schema, private_copy
 from flows.workspace import Workspace
 from ml.evaluation.metrics import metrics
 from ml.evaluation.stage import Key, has_enough, head_counts, named, predict
+from ml.fitted import Model
 from ml.replicates import Replicates
-from ml.scorers.model import Model, from_bytes
+from ml.storage.archive import from_bytes
 
 # A synthetic run is never the yardstick for a real one.
 LAST_COMPARABLE = """
@@ -61,20 +63,27 @@ def years_with_status(cohort: Cohort, previous: Frozen | None) -> pl.DataFrame:
     return years.with_columns(status=pl.Series(status))
 
 
+def values_for(cohort: Cohort, model: Model, rows: np.ndarray) -> np.ndarray:
+    """Where a whole year lacks a variable, its people are given the typical value."""
+    values = cohort.values[model.variables]
+    is_absent = values.select(pl.all().count().over(cohort.design["survey_year"]) == 0)
+    return model.assuming_typical(values[rows].to_numpy(), is_absent[rows].to_numpy())
+
+
 def score_years(cohort: Cohort, frozen: Frozen, years: list[int]) -> Tables:
     """Scores everyone in scope and, where the outcome is known, measures how well that went."""
     rows = cohort.rows(pl.col("is_in_scope") & pl.col("survey_year").is_in(years))
     if not len(rows) or not set(frozen.model.variables) <= set(cohort.values.columns):
         return {}
-    score = frozen.model.score(cohort.values[rows][frozen.model.variables].to_numpy())
+    score = frozen.model.score(values_for(cohort, frozen.model, rows))
     scores = cohort.design[rows]["participant_id", "survey_year"].with_columns(
         score=score, probability=frozen.model.probability(score)
     )
     tables, study, validation = {"newcomers": scores}, cohort.study, []
     for year in years:
-        people = cohort.people(
-            cohort.rows(pl.col("exclusion_reason").is_null() & (pl.col("survey_year") == year))
-        )
+        rows = cohort.rows(pl.col("exclusion_reason").is_null() & (pl.col("survey_year") == year))
+        people = cohort.people(rows).only(frozen.model.variables)
+        people = replace(people, values=values_for(cohort, frozen.model, rows))
         if has_enough(people):
             replicates = Replicates.draw(
                 cohort.strata, people, study.evaluation.replicates, study.seed

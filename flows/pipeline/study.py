@@ -23,6 +23,7 @@ from flows.study.settings import Study
 from flows.warehouse.database import connect
 from flows.warehouse.publish import publishing, settle
 from flows.workspace import Workspace
+from ml.procedure import RECOMMENDED
 
 log = logging.getLogger("knhanes")
 
@@ -44,16 +45,13 @@ def learn(learning: Learning) -> Tables:
     selection = learning.select()
     for note in notes.about_selection(selection):
         log.info(note)
-    variants = [learning.train(variant, selection) for variant in learning.cohort.study.variants]
-    trained = stack(variants + learning.baselines(selection))
-    models = learning.models(trained["models"])
-    best = int(trained["models"]["cv_auc"].to_numpy().argmax())
-    tables = learning.evaluate(models, list(models)[best]) | learning.explain_all(models)
+    trained = learning.train_all(selection)
+    tables = learning.evaluate(trained["models"]) | learning.explain_all(trained["models"])
     tables["models"] = (
         trained["models"]
         .drop("arrays")
         .with_row_index("sort_order")
-        .with_columns(is_recommended=pl.col("sort_order") == best)
+        .with_columns(is_recommended=pl.col("model") == RECOMMENDED)
         .join(tables["models"], ["model", "variant"], maintain_order="left")
     )
     return (

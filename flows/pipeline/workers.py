@@ -30,7 +30,7 @@ from ml.errors import InputError
 from ml.parallel import Work
 
 log = logging.getLogger("knhanes")
-Pool = Callable[[Work, Any, dict[int, Any]], Iterator[tuple[int, np.ndarray]]]
+Pool = Callable[[Work, Any, dict[int, Any]], Iterator[tuple[int, Any]]]
 SECONDS_BETWEEN_REPORTS = 5
 
 
@@ -40,7 +40,7 @@ def cores() -> int:
 
 def single_threaded() -> None:
     """One thread per unit: no oversubscription, and the same sums on any number of cores."""
-    import sklearn.neighbors  # noqa: F401  (loads SciPy's BLAS and OpenMP, so they are limited too)
+    import ml.models  # noqa: F401  (loads SciPy's BLAS and OpenMP, so that they are limited too)
 
     threadpool_limits(1)
 
@@ -53,7 +53,7 @@ def duration(seconds: float) -> str:
 
 @contextmanager
 def local(executor: Executor) -> Iterator[Pool]:
-    def pool(work: Work, shared: Any, items: dict[int, Any]) -> Iterator[tuple[int, np.ndarray]]:
+    def pool(work: Work, shared: Any, items: dict[int, Any]) -> Iterator[tuple[int, Any]]:
         futures = {executor.submit(work, shared, item): i for i, item in items.items()}
         for future in as_completed(futures):
             yield futures[future], future.result()
@@ -118,9 +118,7 @@ class Dispatcher:
         name = hashlib.sha256(f"{label} {item!r}".encode()).hexdigest()[:24]
         return self.units / f"{name}.npy" if self.units else None
 
-    def __call__(
-        self, label: str, work: Work, shared: Any, items: Sequence[Any]
-    ) -> list[np.ndarray]:
+    def __call__(self, label: str, work: Work, shared: Any, items: Sequence[Any]) -> list[Any]:
         paths = [self.path(label, item) for item in items]
         results = {i: np.load(path) for i, path in enumerate(paths) if path and path.exists()}
         if results:
@@ -130,7 +128,7 @@ class Dispatcher:
         self.last_report = self.last_report or started
         for done, (i, result) in enumerate(self.pool(work, shared, waiting), start=1):
             results[i] = result
-            if path := paths[i]:
+            if (path := paths[i]) and isinstance(result, np.ndarray):
                 with replacing(path) as scratch, scratch.open("wb") as file:
                     np.save(file, result)
             now = time.monotonic()

@@ -16,7 +16,7 @@ from flows.prepared.persons import Persons
 from flows.prepared.questions import refusal
 from flows.prepared.source import TableSource
 from flows.prepared.variables import Reading
-from flows.study.codebook import reserved_names
+from flows.study.codebook import check_forced, reserved_names
 from flows.study.settings import Outcome, Population, Study
 from ml.errors import InputError
 
@@ -47,17 +47,17 @@ def study_of(base: Study, source: TableSource, readings: list[Reading]) -> tuple
     """The study of these columns, of which the outcome is the first, and notes on new names."""
     taken, named, categories, notes = reserved_names(), {}, {}, []
     for reading in readings:
-        for wanted, variable in reading.variables.items():
-            # These two names make subgroups, so only years and a true yes/no may have them.
-            is_unfit = (wanted == "is_female" and not reading.is_yes_no) or (
-                wanted == "age" and variable.kind != "continuous"
-            )
-            named[name := free_name(wanted + "_" * is_unfit, taken)] = variable
-            if name != wanted:
-                why = f"it is not {MEANINGS[wanted]}" if is_unfit else "its name is taken"
-                notes.append(f"The column {wanted} is called {name}, because {why}.")
-            if reading.categories:
-                categories[variable.column] = reading.categories
+        wanted, variable = reading.name, reading.variable
+        # These two names make subgroups, so only years and a true yes/no may have them.
+        is_unfit = (wanted == "is_female" and not reading.is_yes_no) or (
+            wanted == "age" and variable.kind != "continuous"
+        )
+        named[name := free_name(wanted + "_" * is_unfit, taken)] = variable
+        if name != wanted:
+            why = f"it is not {MEANINGS[wanted]}" if is_unfit else "its name is taken"
+            notes.append(f"The column {wanted} is called {name}, because {why}.")
+        if reading.categories:
+            categories[variable.column] = reading.categories
     outcome, *predictors = named
     population = base.population.model_dump(exclude_unset=True)
     for key, needed in (("min_age", "age"), ("max_age", "age"), ("sex", "is_female")):
@@ -66,7 +66,11 @@ def study_of(base: Study, source: TableSource, readings: list[Reading]) -> tuple
                 f"population.{key} needs a predictor called {needed}, {MEANINGS[needed]}."
             )
     named[outcome] = named[outcome].model_copy(update={"label": source.outcome})
+    by_column = {named[name].column.lower(): name for name in predictors}
+    forced = [n if n in predictors else by_column.get(n.lower(), n) for n in base.selection.always]
+    check_forced(forced, predictors)
     changes = {
+        "selection": base.selection.model_copy(update={"always": forced}),
         "years": [],
         "outcome": Outcome(name=source.outcome, any_of=[outcome]),
         "predictors": predictors,

@@ -1,4 +1,4 @@
-"""From the description of a column, guessed or given, to the variables that the cohort takes."""
+"""From the description of a column, guessed or given, to the variable that the cohort takes."""
 
 from dataclasses import dataclass, field
 
@@ -21,7 +21,8 @@ class Reading:
 
     role: str
     shown: str  # as the summary names it
-    variables: dict[str, Variable]
+    name: str
+    variable: Variable
     values: pl.Series  # as numbers, and null where missing
     categories: list[str] = field(default_factory=list)  # of a text column, in the order of codes
     is_yes_no: bool = False
@@ -45,7 +46,7 @@ def by_frequency(column: pl.Series) -> list[Code]:
 
 
 def as_categories(name: str, variable: Variable, table: Table) -> Reading:
-    """One yes/no variable for each category but the reference."""
+    """A categorical variable or, with two categories, a yes/no one that is 0 for the reference."""
     column, missing = table.rows[variable.column], set(map(spelling, variable.missing))
     found, given = by_frequency(column), {spelling(c): text for c, text in variable.levels.items()}
     labels = {c: given.get(spelling(c), shown(c)) for c in found if spelling(c) not in missing}
@@ -75,23 +76,28 @@ def as_categories(name: str, variable: Variable, table: Table) -> Reading:
         categories = list(dict.fromkeys(map(shown, (*order, *absent, *variable.missing))))
         number = {text: float(i) for i, text in enumerate(categories)}
     values = coding.replaced(as_text(column), {spelling(code): i for i, code in enumerate(order)})
-    levels = {} if categories else {code: labels[code] for code in order if spelling(code) in given}
-    variables = {
-        name if len(order) <= 2 else f"{name}: {labels[level]}": Variable(
-            column=column.name,
-            kind="binary",
-            label=f"{variable.label}: {labels[level]}",
-            codes={number[code]: code == level for code in order},
-            levels=levels,
-            missing=[number[code] for code in number if code not in labels],
-        )
-        for level in order[1:] or order
-    }
+    common = {"column": column.name, "missing": [number[c] for c in number if c not in labels]}
+    if len(order) > 2:
+        levels = {number[code]: labels[code] for code in order}
+        own: dict[str, object] = {
+            "levels": levels,
+            "reference": number[order[0]],
+            "label": variable.label,
+        }
+    else:
+        named = [] if categories else [code for code in order if spelling(code) in given]
+        own = {
+            "kind": "binary",
+            "label": f"{variable.label}: {labels[order[-1]]}",
+            "codes": {number[code]: code == order[-1] for code in order},
+            "levels": {code: labels[code] for code in named},
+        }
+    described = Variable.model_validate({"kind": "categorical"} | common | own)
     text = f"{column.name} (against {labels[order[0]]!r}{about_missing(variable, column)})"
     # 1 is a case, unless its label says the opposite and the other's does not.
     is_contrary = [bool(NO_CASE.search(bare(labels[code]))) for code in order] == [False, True]
     is_yes_no = bool(pair) or (is_flag and not is_contrary)
-    return Reading("Categories", text, variables, values, categories, is_yes_no)
+    return Reading("Categories", text, name, described, values, categories, is_yes_no)
 
 
 def about_missing(variable: Variable, column: pl.Series) -> str:
@@ -131,7 +137,7 @@ def as_numbers(name: str, variable: Variable, table: Table) -> Reading:
     text = f"{column.name} ({about[2:]})" if about else column.name
     if not values.count():
         role = "Empty"
-    return Reading(role, text, {name: variable}, values, [], variable.kind == "binary")
+    return Reading(role, text, name, variable, values, [], variable.kind == "binary")
 
 
 def read(name: str, variable: Variable, table: Table) -> Reading:

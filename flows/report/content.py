@@ -9,22 +9,18 @@ import polars as pl
 from flows.warehouse import tables
 from flows.warehouse.database import Connection
 from ml.errors import InputError
+from ml.models import entries
+from ml.procedure import RECOMMENDED
 
-MODELS = {
-    "mlp": "MLP",
-    "svm": "SVM",
-    "random_forest": "Random forest",
-    "lightgbm": "LightGBM",
+OTHER_MODELS = {
     "ensemble": "Ensemble",
-    "logistic": "Spline logistic",
-    "age_sex": "Age and sex",
+    "recommended": "Combined",
     "framingham": "Framingham",
     "average": "Average",
 }
 CRUDE = ("estimate", "ci_low", "ci_high")
 STANDARDISED = ("standardised", "standardised_low", "standardised_high")
 BASELINES = ("logistic", "age_sex", "framingham")
-CLASSIFIERS = ("mlp", "svm", "random_forest", "lightgbm")
 VARIANTS = {"selected_balanced": "S+B", "selected": "S", "balanced": "B", "plain": "plain"}
 VARIANT_KEY = "S: variable selection. B: class balancing."
 SYNTHETIC = "SYNTHETIC DATA: these figures test the software and describe no real people."
@@ -34,11 +30,21 @@ NO_SIGNAL = (
 )
 
 
+def model_label(model: str) -> str:
+    labels = OTHER_MODELS | {name: entry.label for name, entry in entries().items()}
+    return labels.get(model, model)
+
+
 def model_name(model: str, variant: str) -> str:
-    return MODELS[model] if model in BASELINES else f"{MODELS[model]} ({VARIANTS[variant]})"
+    is_single = model in (*BASELINES, RECOMMENDED)
+    return model_label(model) + ("" if is_single else f" ({VARIANTS[variant]})")
 
 
-def direction_in_words(correlation: float | None) -> str:
+def direction_in_words(row: dict[str, Any]) -> str:
+    """Of a row of Table 4."""
+    correlation = row["average"]
+    if row["kind"] == "categorical":
+        return "differs by category"
     if correlation is None or abs(correlation) < 0.3:
         return "no clear direction"
     return "more cases" if correlation > 0 else "fewer cases"
@@ -74,6 +80,12 @@ class Content:
             raise InputError("The warehouse has no complete run yet. Start with `knhanes run`.")
         self.run = runs.row(0, named=True)
         self.settings = json.loads(self.run["settings"])
+        # Runs in workspace format 1 have none of these settings, and did as the paper does.
+        as_paper = {"survey_weights": 1, "reduce_skew": False, "flag_missing": False}
+        self.settings.setdefault("fitting", as_paper)
+        self.settings["selection"] = {"vif_drops": "largest", "always": []} | self.settings[
+            "selection"
+        ]
         self.notes = json.loads(self.run["notes"])
         self.recommended = self.run["recommended_model"], self.run["recommended_variant"]
 
@@ -114,9 +126,18 @@ class Content:
         return {name: f"{label} ({unit})" if unit else label for name, label, unit in rows}
 
     @property
+    def classifiers(self) -> list[str]:
+        return self.settings["models"]
+
+    @property
+    def is_duplicated(self) -> bool:
+        step = self.results("flow", step="duplicated").row(0, named=True)
+        return step["rows"] != step["people"]
+
+    @property
     def is_near_chance(self) -> bool:
         """Whether no model behind the ranking of factors is clearly better than a coin."""
-        keys = [(model, self.run["main_variant"]) for model in self.settings["models"]]
+        keys = [(model, self.run["main_variant"]) for model in self.classifiers]
         return all((self.metric(key, "auc")["ci_low"] or 0) <= 0.5 for key in keys)
 
     @property

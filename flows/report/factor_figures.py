@@ -5,8 +5,8 @@ import polars as pl
 from matplotlib import colormaps, ticker
 
 from flows.report.cohort_figures import Captioned
-from flows.report.content import CLASSIFIERS, MODELS, Content, model_name
-from flows.report.style import BLUE, GREY, LOOKS, RED, canvas, short
+from flows.report.content import Content, model_label, model_name
+from flows.report.style import BLUE, GREY, RED, canvas, look_of, short
 
 SHOWN = 15
 DOTS = 1200  # per variable
@@ -15,7 +15,7 @@ DOTS = 1200  # per variable
 def explained_model(content: Content) -> tuple[str, str]:
     """The main variant's best by cross-validation."""
     rows = content.results("models", variant=content.run["main_variant"])
-    rows = rows.filter(pl.col("model").is_in([*CLASSIFIERS, "ensemble"])).sort(
+    rows = rows.filter(pl.col("model").is_in([*content.classifiers, "ensemble"])).sort(
         "cv_auc", descending=True
     )
     return rows["model", "variant"].row(0)
@@ -79,16 +79,17 @@ def ranking(content: Content) -> Captioned:
     axes, place = figure.subplots(), np.arange(len(rows))
     axes.barh(place, rows["mean_abs_shap"], 0.75, color="#DDDDDD", label="Average, with 95% CI")
     axes.hlines(place, rows["ci_low"], rows["ci_high"], color="black", zorder=3)
-    for model, shift in zip(content.settings["models"], (-0.27, -0.13, 0.13, 0.27), strict=False):
+    shifts = np.linspace(-0.27, 0.27, len(content.classifiers))
+    for model, shift in zip(content.classifiers, shifts, strict=True):
         sizes = dict(ranked(content, model)["variable", "mean_abs_shap"].iter_rows())
-        colour, _, marker = LOOKS[model]
+        colour, _, marker = look_of((model, content.run["main_variant"]), content)
         axes.plot(
             [sizes[name] for name in rows["variable"]],
             place + shift,
             marker,
             color=colour,
             ms=3,
-            label=MODELS[model],
+            label=model_label(model),
         )
     axes.set_yticks(place, [short(content.labels[name]) for name in rows["variable"]])
     axes.set(
@@ -128,6 +129,8 @@ def beeswarm(content: Content) -> Captioned:
         known = value[~np.isnan(value)] if not np.isnan(value).all() else np.zeros(1)
         low, high = np.quantile(known, [0.05, 0.95] if len(set(known)) > 10 else [0, 1])
         shade = (value - low) / (high - low or 1)
+        if content.results("variables", variable=name)["kind"][0] == "categorical":
+            shade[:] = np.nan
         # As an image, so that the file holds no list of individuals' values.
         dots = axes.scatter(
             shap,
@@ -150,7 +153,7 @@ def beeswarm(content: Content) -> Captioned:
     return (
         figure,
         f"SHAP values of {model_name(model, variant)}. Each dot is a test person, unweighted; "
-        "grey means imputed.",
+        "grey means missing, or a category.",
     )
 
 

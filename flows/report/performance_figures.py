@@ -5,8 +5,8 @@ import polars as pl
 from matplotlib.axes import Axes
 
 from flows.report.cohort_figures import Captioned
-from flows.report.content import BASELINES, Content, model_name, number
-from flows.report.style import BLUE, GREY, LOOKS, OTHER_VARIANT, canvas
+from flows.report.content import Content, model_name, number
+from flows.report.style import BLUE, GREY, canvas, look_of
 from flows.report.tables import DOMAINS
 
 
@@ -23,8 +23,7 @@ def line(
     has_band: bool = False,
     has_markers: bool = False,
 ) -> None:
-    is_main = key[1] == content.run["main_variant"] or key[0] in BASELINES
-    colour, dashes, marker = LOOKS[key[0]] if is_main else OTHER_VARIANT
+    colour, dashes, marker = look_of(key, content)
     x, y, low, high = points["x", "estimate", "ci_low", "ci_high"].to_numpy().T
     axes.plot(x, y, color=colour, ls=dashes, marker=marker if has_markers else None, label=label)
     if has_band:

@@ -2,17 +2,19 @@
 
 import json
 
-import polars as pl
-
 from flows.report.content import (
     BASELINES,
-    MODELS,
     NO_SIGNAL,
     VARIANTS,
     Content,
     direction_in_words,
     estimate_of,
+    model_label,
+    model_name,
 )
+from ml.balancing import ROWS_UNTHINNED
+from ml.procedure import RECOMMENDED
+from ml.selection.stage import KEPT_ANYWAY
 from ml.settings import BUDGETS
 
 # Often changed by the disease itself, or by its treatment.
@@ -25,16 +27,18 @@ CONSEQUENCES = (
     "is_former_smoker",
     "is_employed",
 )
-VARIANTS_IN_WORDS = {
-    "selected_balanced": "with variable selection and class balancing",
-    "selected": "with variable selection",
-    "balanced": "with class balancing",
-    "plain": "without selection or balancing",
-}
 
 
 def listed(items: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def recommended_in_words(content: Content) -> str:
+    if content.recommended[0] != RECOMMENDED:
+        return f"{model_name(*content.recommended)}, which had the highest cross-validated AUC"
+    shares = json.loads(content.results("models", model=RECOMMENDED)["parameters"].item())
+    parts = [f"{model_label(m)} ({s:.0%})" for m, s in shares.items() if m != "survey_weights"]
+    return f"a weighted mean of {listed(parts)}, on all available variables and without balancing"
 
 
 def findings(content: Content) -> list[str]:
@@ -44,13 +48,12 @@ def findings(content: Content) -> list[str]:
         content.metric(best, m, "g_mean")["estimate"] or 0
         for m in ("sensitivity", "specificity", "ppv")
     )
-    how = "" if best[0] in BASELINES else f", {VARIANTS_IN_WORDS[best[1]]}"
     lines = [
         f"Of {run['eligible']:,} eligible people, {run['cases']:,} were cases "
         f"({run['outcome_label']}). In the population that they represent, that is "
         f"{estimate_of(prevalence, 1, 100)} in every 100.",
-        f"Cross-validation recommends {MODELS[best[0]]}{how}. On people it had never seen, its "
-        f"AUC was {estimate_of(content.metric(best, 'auc'))}, where 0.5 is chance and 1 is "
+        f"The recommended model is {recommended_in_words(content)}. On people it had never seen, "
+        f"its AUC was {estimate_of(content.metric(best, 'auc'))}, where 0.5 is chance and 1 is "
         f"perfect. It found {sensitivity:.0%} of cases and cleared {specificity:.0%} of "
         f"non-cases. Of those it flagged, {ppv:.0%} were cases.",
     ]
@@ -64,11 +67,11 @@ def findings(content: Content) -> list[str]:
                 else "not clearly different from"
             )
             lines.append(
-                f"It was {verdict} the {MODELS[row['versus_model']].lower()} model: a difference "
-                f"in AUC of {estimate_of(row)}."
+                f"It was {verdict} the {model_label(row['versus_model']).lower()} model: a "
+                f"difference in AUC of {estimate_of(row)}."
             )
     top = content.report("table_4").head(5).to_dicts()
-    named = [f"{r['label']} ({direction_in_words(r['average'])})" for r in top]
+    named = [f"{r['label']} ({direction_in_words(r)})" for r in top]
     lines.append(
         f"The classifiers relied most on {listed(named)}. The brackets say what goes with a "
         "higher value or a yes."
@@ -102,7 +105,7 @@ def data_section(content: Content) -> str:
         )
     else:
         text = f"We analysed a prepared table of {run['people']:,} people."
-    if flow["duplicated"]["rows"] != flow["duplicated"]["people"]:
+    if content.is_duplicated:
         text += (
             " People were duplicated in proportion to their weights, by largest remainder, to "
             f"{flow['duplicated']['rows']:,} rows."
@@ -129,6 +132,7 @@ def split_section(content: Content) -> str:
         content.settings["split"],
         {r["step"]: r for r in content.results("flow").to_dicts()},
     )
+    fitting = content.settings["fitting"]
     how = {
         "psu": (
             "Whole primary sampling units (PSUs) went to the test set with probability "
@@ -146,34 +150,43 @@ def split_section(content: Content) -> str:
         f"{how} (seed {content.settings['seed']}). This left {flow['train']['people']:,} people "
         f"for training and {flow['test']['people']:,} for testing. Training "
         f"{'rows' if split['method'] == 'rows' else 'PSUs'} were divided into {split['folds']} "
-        "folds. Within each fold, missing values were filled with the training median or mode, "
-        "and variables other than yes/no ones were standardised."
+        "folds. Within each fold, missing values were filled with the training median or mode"
+        + ", and flagged where at least ten people had them" * fitting["flag_missing"]
+        + ". Measurements were "
+        + "winsorised, Yeo–Johnson transformed and " * fitting["reduce_skew"]
+        + "standardised."
     )
 
 
 def selection_section(content: Content) -> str:
     rows, settings = content.results("selection"), content.settings["selection"]
     dropped = {reason: len(rows.filter(dropped_by=reason)) for reason in ("availability", "vif")}
-    learner = {"boosted": "boosted decision stumps", "forest": "a random forest"}[
-        settings["learner"]
-    ]
-    fitted = (
-        "80% of the balanced, duplicated rows"
-        if settings["on_balanced_rows"]
-        else "a weighted sample from 80% of the training PSUs"
+    removed = {
+        "largest": "the variable with the largest variance inflation factor",
+        "least_useful": "from each collinear set the variable least missed by Akaike's criterion",
+    }[settings["vif_drops"]]
+    trees = {"boosted": "boosted trees", "forest": "a random forest"}.get(settings["learner"])
+    data = "balanced training rows" if settings["on_balanced_rows"] else "training data"
+    trial = (
+        f"{trees} to four fifths of the {data}, and counted a hit when a variable's mean absolute "
+        "SHAP value on the rest"
+        if trees
+        else f"a ridge logistic regression to the {data}, with the steps, curves, missing-value "
+        "flags and interactions that had passed score tests, and counted a hit when a variable's "
+        "sum of squared SHAP values"
     )
-    has_fallback = rows.filter(pl.col("is_kept") & pl.col("detail").is_not_null()).height > 0
+    forced = [content.labels[name] for name in settings["always"]]
     return (
         f"Of {len(rows)} candidate predictors, {dropped['availability']} were constant or absent "
-        "from some year. We removed the variable with the largest variance inflation factor "
-        f"until all were under {settings['max_vif']:g} ({dropped['vif']} removed). We then ran "
-        f"{rows['trials'].max()!s} Boruta trials. Each fitted {learner} to {fitted}, and counted "
-        "a hit when a variable's mean absolute SHAP value on the rest exceeded that of every "
+        f"from some year. We removed {removed} until no variance inflation factor reached "
+        f"{settings['max_vif']:g} ({dropped['vif']} removed). We then ran "
+        f"{rows['trials'].max()!s} Boruta trials. Each fitted {trial} exceeded that of every "
         "shuffled copy. A variable was kept if its hit rate exceeded one half by a one-sided "
         f"binomial test at {settings['alpha']:g}, with Bonferroni's correction. "
+        + f"Exempt from both steps: {listed(forced)}. " * bool(forced)
         + (
-            "None did, so all that passed VIF were kept."
-            if has_fallback
+            "None passed, so all that passed VIF were kept."
+            if KEPT_ANYWAY in rows["detail"]
             else f"{rows['is_kept'].sum()} were kept."
         )
     )
@@ -181,7 +194,7 @@ def selection_section(content: Content) -> str:
 
 def training_section(content: Content) -> str:
     settings, tuning = content.settings, content.results("tuning")
-    names = [MODELS[m] for m in settings["models"]] + ["their mean"] * settings["ensemble"]
+    names = [model_label(m) for m in settings["models"]] + ["their mean"] * settings["ensemble"]
     evaluation, budget = settings["evaluation"], BUDGETS[settings["effort"]]
     text = (
         f"We fitted {listed(names)} in the variants "
@@ -194,7 +207,10 @@ def training_section(content: Content) -> str:
         if tuning["folds"].n_unique() > 1
         else "."
     )
-    if any('"centers"' in p for p in content.results("models", model="svm")["parameters"]):
+    if any(
+        '"C"' in p and "kernel" not in p
+        for p in content.results("models", model="svm")["parameters"]
+    ):
         text += (
             " The SVM used a Nyström approximation of the radial kernel and the squared hinge loss."
         )
@@ -206,12 +222,19 @@ def training_section(content: Content) -> str:
             f" Balancing undersampled the larger class to {target} and then filled the smaller by "
             "SMOTE, within each fold."
         )
-    if budget.controls_per_case and any(
-        "balanced" not in variant for variant in settings["variants"]
-    ):
+    used = {json.loads(p).get("survey_weights", 1) for p in content.results("models")["parameters"]}
+    if settings["fitting"]["survey_weights"] is None and content.is_duplicated:
         text += (
-            f" Without balancing, at most {budget.controls_per_case} non-cases per case were "
-            "sampled and reweighted to the true prevalence."
+            " How far the fits followed the duplicated cohort's weights, from not at all (0) to "
+            "fully (1), was chosen by cross-validation: "
+            f"{listed([f'{share:g}' for share in sorted(used)])}."
+        )
+    trained = content.results("flow", step="train")["people"].item()
+    if budget.controls_per_case and trained > ROWS_UNTHINNED:
+        text += (
+            " Without balancing, non-cases beyond "
+            f"{budget.controls_per_case} per case could be left out at random, and the rest "
+            "reweighted to the true prevalence."
         )
     text += (
         " Probabilities were recalibrated on weighted out-of-fold predictions."
@@ -221,8 +244,10 @@ def training_section(content: Content) -> str:
         evaluation["threshold_from"]
     ]
     return (
-        f"{text} The threshold maximised the G-mean on {chosen_on}. The model with the highest "
-        "cross-validated AUC was recommended."
+        f"{text} The threshold maximised the G-mean on {chosen_on}. "
+        f"The recommended model was {recommended_in_words(content)}."
+        + " Its weights came from non-negative ridge regression on out-of-fold predictions."
+        * (content.recommended[0] == RECOMMENDED)
     )
 
 
@@ -239,7 +264,7 @@ def evaluation_section(content: Content) -> str:
         f"from {count:,} Rao–Wu bootstrap replicates of PSUs within strata, with the test set "
         "as a domain of the whole design."
     )
-    baselines = [MODELS[model] for model, _ in content.headline if model in BASELINES]
+    baselines = [model_label(model) for model, _ in content.headline if model in BASELINES]
     query = "select count(distinct participant_id) from results.shap_values where run_id = ?"
     ((explained,),) = content.connection.execute(query, [content.run["run_id"]]).fetchall()
     return (

@@ -32,11 +32,12 @@ LOOKS = {
     "random_forest": (GREEN, "-.", "^"),
     "lightgbm": (RED, (0, (5, 1)), "D"),
     "ensemble": (PINK, (0, (3, 1, 1, 1)), "P"),
+    "recommended": ("#332288", "-", "*"),
     "logistic": ("black", ":", "v"),
     "age_sex": (GREY, (0, (2, 2)), "x"),
     "framingham": (SKY, (0, (1, 1)), "+"),
 }
-OTHER_VARIANT = ("#332288", "-", "*")  # a recommended model from outside the main variant
+FURTHER_LOOKS = [("#999933", (0, (6, 2, 1, 2)), "h"), ("#882255", (0, (4, 4)), "<")]
 KOREAN_FONTS = (
     "Noto Sans CJK KR",
     "Noto Sans KR",
@@ -74,6 +75,14 @@ def theme() -> Iterator[None]:
     with matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
+
+
+def look_of(key: tuple[str, str], content: Content) -> tuple[str, Any, str]:
+    """A model's colour, dashes and marker."""
+    if key == content.recommended:
+        return LOOKS["recommended"]
+    further = [name for name in content.classifiers if name not in LOOKS]
+    return LOOKS.get(key[0]) or FURTHER_LOOKS[further.index(key[0]) % len(FURTHER_LOOKS)]
 
 
 def canvas(height: float) -> Figure:

@@ -104,7 +104,7 @@ def summary(connection: Connection) -> str:
         "Top factors by mean |SHAP| (associations with existing disease, not causes):",
     ]
     for row in content.report("table_4").head(TOP).to_dicts():
-        lines.append(f"  {row['rank']}. {row['label']}: {direction_in_words(row['average'])}")
+        lines.append(f"  {row['rank']}. {row['label']}: {direction_in_words(row)}")
     lines += [f"  {NO_SIGNAL}"] * content.is_near_chance
     if changed := changes(content):
         lines += ["", f"Since run {run['previous_run_id']}:", *(f"  {line}" for line in changed)]

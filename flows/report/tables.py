@@ -6,17 +6,17 @@ from dataclasses import dataclass
 import polars as pl
 
 from flows.report.content import (
-    CLASSIFIERS,
-    MODELS,
     STANDARDISED,
     VARIANT_KEY,
     VARIANTS,
     Content,
     estimate_of,
+    model_label,
     model_name,
     number,
     with_interval,
 )
+from ml.selection.stage import KEPT_ANYWAY
 
 DOMAINS = {"all": "Everyone", "year": "Year", "sex": "Sex", "age_band": "Age", "income": "Income"}
 
@@ -49,7 +49,7 @@ def table_1(content: Content) -> Table:
         first = group.row(0, named=True)
         name = content.labels[str(variable)] + " *" * first["is_kept"]
         tests = [number(first["standardised_difference"], 2), p_value(first["p_value"])]
-        if first["kind"] != "ordinal":
+        if first["kind"] in ("binary", "continuous"):
             rows.append([name, cell(first, "non_case"), cell(first, "case"), *tests])
             continue
         rows.append([name, "", "", *tests])
@@ -90,13 +90,13 @@ def table_2(content: Content) -> Table:
         ["Model", "Threshold", "AUC", "G-mean", "Sensitivity", "Specificity"],
         rows,
         "Estimate (95% CI). Thresholds apply to the model's output: first the one that maximises "
-        f"the G-mean on {chosen_on}, then 0.5. {VARIANT_KEY} † Highest cross-validated AUC.",
+        f"the G-mean on {chosen_on}, then 0.5. {VARIANT_KEY} † Recommended.",
     )
 
 
 def table_3(content: Content) -> Table:
     main = VARIANTS[content.run["main_variant"]]
-    columns = {m: f"{MODELS[m]} ({main})" for m in CLASSIFIERS if m in content.settings["models"]}
+    columns = {m: f"{model_label(m)} ({main})" for m in content.classifiers}
     columns |= {f"average_{v}": f"Average ({VARIANTS[v]})" for v in content.settings["variants"]}
     rows = [
         [r["label"], *(number(r[c]) for c in columns), with_limits(r, "rank", 0)]
@@ -122,19 +122,31 @@ def table_4(content: Content) -> Table:
             else "–"
         )
 
-    models = [m for m in CLASSIFIERS if m in content.settings["models"]]
-    rows = [
-        [
-            r["label"],
-            *(number(r[m], 2, "+") for m in models),
-            with_limits(r, "odds_ratio", 2),
-            step(r),
+    def by_level(variable: str) -> list[list[str]]:
+        odds = {r["level"]: r for r in content.results("odds_ratios", variable=variable).to_dicts()}
+        names = dict(content.results("levels", variable=variable)["value", "label"].iter_rows())
+        shown = ("odds_ratio", "ci_low", "ci_high")
+        seen = content.results("characteristics", variable=variable)["level"]
+        reference = " or ".join(names[level] for level in seen if level not in odds)
+        return [
+            [names[level], estimate_of(row, 2, keys=shown), f"vs {reference}"]
+            for level, row in odds.items()
         ]
-        for r in content.report("table_4").to_dicts()
-    ]
+
+    models = content.classifiers
+    rows = []
+    for r in content.report("table_4").to_dicts():
+        signs = [number(r[m], 2, "+") for m in models]
+        if r["kind"] == "categorical":
+            rows.append([r["label"], *signs, "", ""])
+            rows += [
+                [f"\u2003{n}", *[""] * len(models), *rest] for n, *rest in by_level(r["variable"])
+            ]
+        else:
+            rows.append([r["label"], *signs, with_limits(r, "odds_ratio", 2), step(r)])
     return Table(
         "Table 4. Direction of each association",
-        ["Variable", *(MODELS[m] for m in models), "Adjusted odds ratio (95% CI)", "Per"],
+        ["Variable", *(model_label(m) for m in models), "Adjusted odds ratio (95% CI)", "Per"],
         rows,
         "Correlation between each variable and its SHAP value. Odds ratios are from a "
         "survey-weighted logistic regression on all variables that passed VIF; for a "
@@ -194,7 +206,7 @@ def against_baselines(content: Content) -> Table:
     )
     return Table(
         "Table 6. Gain over the baselines",
-        ["Model", *(f"vs {MODELS[b]}" for b in baselines)],
+        ["Model", *(f"vs {model_label(b)}" for b in baselines)],
         rows,
         note,
     )
@@ -223,9 +235,10 @@ def prevalence(content: Content) -> Table:
 def selection(content: Content) -> Table:
     def verdict(row: dict) -> str:
         reason = {"vif": "dropped by VIF", "boruta": "dropped by Boruta", None: "kept"}
-        return reason.get(
-            row["dropped_by"], f"left out: {row['detail']}"
-        ) + " (near the cut)" * bool(row["is_borderline"])
+        text = reason.get(row["dropped_by"], "left out")
+        if row["detail"] and row["detail"] != KEPT_ANYWAY:
+            return f"{text}: {row['detail']}"
+        return text + " (near the cut)" * bool(row["is_borderline"])
 
     rows = [
         [
@@ -277,7 +290,7 @@ def against_paper(content: Content) -> Table:
         "sensitivity": "sensitivity",
         "specificity": "specificity",
     }
-    labelled = [(f"{MODELS[r['model']]}: {names[r['metric']]}", r) for r in performance]
+    labelled = [(f"{model_label(r['model'])}: {names[r['metric']]}", r) for r in performance]
     labelled += [
         (f"Mean |SHAP|: {content.labels.get(r['variable'], r['variable'])}", r) for r in importance
     ]

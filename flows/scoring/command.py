@@ -17,8 +17,8 @@ from flows.scoring.stored import Stored
 from flows.study.codebook import raw_columns, with_inputs
 from flows.text import inert
 from ml.errors import InputError
-from ml.explanation import stage as explanation
-from ml.scorers.model import Model
+from ml.explanation.values import explanations
+from ml.fitted import Model
 
 log = logging.getLogger("knhanes")
 OUTPUTS = (".csv", ".xlsx", ".parquet")
@@ -38,13 +38,9 @@ def names_where(is_marked: np.ndarray, variables: list[str]) -> pl.Series:
 
 def reasons(model: Model, values: np.ndarray, score: np.ndarray, count: int) -> dict[str, object]:
     """The largest SHAP values, rescaled from the score so that they add up to the probability."""
-    workers.threadpool_limits(1)
+    workers.single_threaded()
     with workers.threads(workers.cores()) as pool:
-        items = [("model", first) for first in range(0, len(values), explanation.CHUNK)]
-        run = workers.Dispatcher("score", pool)
-        shap = np.vstack(
-            run("batches of people", explanation.chunk_of, ({"model": model}, values), items)
-        )
+        shap = explanations({"": model}, values, workers.Dispatcher("score", pool))[""].values
     baseline = float(model.probability(np.array(model.base_value)))
     moved, gained = score - model.base_value, model.probability(score) - baseline
     shap *= (gained / np.where(moved == 0, 1, moved))[:, None]
@@ -77,23 +73,27 @@ def id_column(table: Table, stored: Stored) -> str | None:
 def scored(
     stored: Stored, table: Table, ids: str | None, year: int | None, contributions: int
 ) -> pl.DataFrame:
-    model = stored.model
-    values, is_implausible = recoded(table, stored, year)
-    score, (lowest, highest) = model.score(values), model.training_range
-    columns = {
-        "row": np.arange(1, len(values) + 1),
-        **({"id": table.as_typed(ids)} if ids else {}),
+    model, people = stored.model, recoded(table, stored, year)
+    given, is_absent = (a[:, : len(model.variables)] for a in (people.values, people.is_absent))
+    values = model.assuming_typical(given, is_absent & np.isnan(given))
+    score = model.score(values)
+    predicted = {
         "probability": model.probability(score),
         "is_flagged": score >= model.threshold,
         "score": score,
         **(reasons(model, values, score, contributions) if contributions > 0 else {}),
-        "imputed": names_where(np.isnan(values), model.variables),
-        "implausible": names_where(is_implausible, model.variables),
-        "outside_training_range": names_where(
-            (values < lowest) | (values > highest), model.variables
-        ),
     }
-    for name in np.array(model.variables)[np.isnan(values).all(axis=0)]:
+    has_values = pl.Series(~np.isnan(given).all(axis=1))
+    is_unseen = np.array([*map(model.is_unseen, people.variables, people.values.T)]).T
+    columns = {
+        "row": np.arange(1, len(values) + 1),
+        **({"id": table.as_typed(ids)} if ids else {}),
+        **pl.DataFrame(predicted).select(pl.when(has_values).then(pl.all())).to_dict(),
+        "imputed": names_where(np.isnan(given), model.variables),
+        "implausible": names_where(people.is_implausible, people.variables),
+        "outside_training_range": names_where(is_unseen, people.variables),
+    }
+    for name in np.array(model.variables)[np.isnan(given).all(axis=0)]:
         log.info("%s has no values for %s, so it is imputed for everyone.", table.name, name)
     return pl.DataFrame(columns).with_columns(
         model=pl.lit(stored.name),
@@ -148,10 +148,12 @@ def score_file(
     write(rows, out)
     lines = ["SYNTHETIC MODEL: these scores say nothing about real people."] * stored.is_synthetic
     lines += [stored.caveat] if stored.caveat else []
+    done = rows.drop_nulls("probability")
     lines.append(
-        f"Scored {len(rows):,} people with {stored.name} ({stored.variant}) of run "
-        f"{stored.run_id}: {rows['is_flagged'].sum():,} flagged, {rows['imputed'].count():,} with "
-        f"imputed values, {rows['outside_training_range'].count():,} outside the training range.\n"
-        f"{out}"
+        f"Scored {len(done):,} people with {stored.name} ({stored.variant}) of run "
+        f"{stored.run_id}: {done['is_flagged'].sum():,} flagged, {done['imputed'].count():,} with "
+        f"imputed values, {done['outside_training_range'].count():,} outside the training range."
     )
-    return "\n".join(lines)
+    if blank := len(rows) - len(done):
+        lines.append(f"Rows left unscored, with no value for any of its variables: {blank:,}.")
+    return "\n".join([*lines, str(out)])

@@ -58,7 +58,7 @@ def as_codes(table: Table, found: str, variable: Variable) -> pl.Series:
     for code, label in ((code, label) for code, label in labels.items() if code in column):
         if known := code_of(label):
             moved[code] = float(known)
-        elif code in variable.levels:
+        elif variable.levels.get(code, shown(code)) != shown(code):
             raise InputError(
                 f"{table.name}, column {found}: {shown(code)} is labelled {label!r}, and the model "
                 f"learned it as {variable.levels[code]!r}. Use the model's labels, or remove them."
@@ -69,8 +69,8 @@ def as_codes(table: Table, found: str, variable: Variable) -> pl.Series:
 def columns_for(table: Table, study: Study, wanted: list[str]) -> pl.DataFrame:
     """Those of the model's columns that the file has, under the model's names and codes."""
     columns = {}
-    for variable in (study.variables[name] for name in wanted):
-        if found := table.find(variable.column):
+    for name, variable in ((name, study.variables[name]) for name in wanted):
+        if found := table.find(variable.column) or table.find(name):
             categories = study.categories.get(variable.column)
             columns[variable.column] = (
                 as_categories(table, found, categories)

@@ -1,5 +1,7 @@
 """Reading new people through the cohort's own SQL, so that there is one copy of the rules."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 
@@ -17,6 +19,16 @@ from ml.errors import InputError
 IMPLAUSIBLE_TO_STOP = 5
 # Where no column depends on the year, any year in which all variables exist will do.
 ANY_YEAR = 2020
+
+
+@dataclass(frozen=True)
+class Recoded:
+    """Each has a row per person and a column per variable: the model's, then any only checked."""
+
+    variables: list[str]
+    values: np.ndarray  # NaN where missing
+    is_implausible: np.ndarray
+    is_absent: np.ndarray  # the file has no column for it, or the person's year did not collect it
 
 
 def plain_variables(table: Table, stored: Stored, variables: list[str]) -> frozenset[str]:
@@ -56,9 +68,15 @@ def lacks_all(table: Table, wanted: list[str]) -> InputError:
     return InputError(f"{table.name} has none of the model's variables: {', '.join(wanted)}.")
 
 
-def recoded(table: Table, stored: Stored, year: int | None) -> tuple[np.ndarray, np.ndarray]:
-    """The model's variables, NaN where missing, and which of those were implausible."""
-    study, wanted = stored.study, stored.model.variables
+def recoded(table: Table, stored: Stored, year: int | None) -> Recoded:
+    study, used = stored.study, stored.model.variables
+
+    def is_given(name: str) -> bool:
+        inputs = codebook.with_inputs([name], study)[1:]
+        is_named = any(map(table.find, {name, *codebook.raw_columns([name], study)}))
+        return is_named or (bool(inputs) and all(map(is_given, inputs)))
+
+    wanted = used + [n for n in stored.model.training_range if n not in used and is_given(n)]
     plain = plain_variables(table, stored, wanted)
     coded = codebook.with_inputs([name for name in wanted if name not in plain], study)
     # Age tells a child's "not asked" from an adult's "never".
@@ -67,7 +85,7 @@ def recoded(table: Table, stored: Stored, year: int | None) -> tuple[np.ndarray,
     groups = {year: (years == year).arg_true() for year in years.unique().sort()}
     cells = columns_for(table, study, wanted) if stored.is_table else table.rows
     if cells.is_empty():
-        raise lacks_all(table, wanted)
+        raise lacks_all(table, used)
     batches = [
         raw.Batch(
             YearFile(year, table.name, "", len(rows), False),
@@ -89,14 +107,19 @@ def recoded(table: Table, stored: Stored, year: int | None) -> tuple[np.ndarray,
         columns = ", ".join(f"int_wide.{identifier(name)}" for name in wanted)
         rows = "raw.people left join int_wide using (record_id) order by people.source_id::bigint"
         values = tables.read(connection, f"select {columns} from {rows}").to_numpy()
-        strays = connection.execute(
-            "select source_id::bigint, variable from int_values join raw.people using (record_id) "
-            "where missing_reason = 'implausible'"
-        ).fetchall()
-    is_implausible = np.zeros(values.shape, bool)
-    for row, name in strays:
-        if name in wanted:
-            is_implausible[row, wanted.index(name)] = True
-    if np.isnan(values).all():
-        raise lacks_all(table, wanted)
-    return values, is_implausible
+        gaps = tables.read(
+            connection,
+            "select source_id::bigint as row, variable, missing_reason from int_values join "
+            "raw.people using (record_id) where missing_reason in ('implausible', 'not_collected')",
+        )
+    if np.isnan(values[:, : len(used)]).all():
+        raise lacks_all(table, used)
+
+    def missing_as(reason: str) -> np.ndarray:
+        found = np.zeros(values.shape, bool)
+        for j, name in enumerate(wanted):
+            found[gaps.filter(variable=name, missing_reason=reason)["row"], j] = True
+        return found
+
+    is_absent = missing_as("not_collected") | [not is_given(name) for name in wanted]
+    return Recoded(wanted, values, missing_as("implausible"), is_absent)

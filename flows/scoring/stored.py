@@ -6,7 +6,8 @@ from pathlib import Path
 from flows.study.settings import Study
 from flows.warehouse.database import reading
 from ml.errors import InputError
-from ml.scorers.model import Model, from_bytes
+from ml.fitted import Model
+from ml.storage.archive import from_bytes
 
 RUN = """
     select run_id, settings, is_synthetic, caveat, years is null from results.runs
@@ -15,7 +16,7 @@ RUN = """
 MODEL = """
     select model, variant, arrays from results.models
     where run_id = ? and model = coalesce(?, model) and variant = coalesce(?, variant)
-    order by cv_auc desc, sort_order limit 1
+    order by is_recommended desc, cv_auc desc, sort_order limit 1
 """
 
 

@@ -5,8 +5,13 @@ years: 2007-2018
 split:
   method: rows
 selection:
+  vif_drops: largest
   learner: forest
   on_balanced_rows: true
+fitting:
+  survey_weights: 1
+  reduce_skew: false
+  flag_missing: false
 balancing:
   keep_codes: false
 evaluation:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from flows.project import declarations, seed
-from flows.study.settings import Outcome, Study
+from flows.study.settings import Outcome, Study, Variable
 from flows.text import suggestion
 from ml.errors import InputError
 from ml.settings import FRAMINGHAM_VARIABLES
@@ -73,6 +73,25 @@ def ingredients(variables: Iterable[str], study: Study) -> set[str]:
     return columns | {stem[0] for column in columns if (stem := DISEASE_STEM.match(column))}
 
 
+def check_levels(name: str, variable: Variable) -> None:
+    if len(variable.meanings) < 2 or any(isinstance(code, str) for code in variable.levels):
+        raise InputError(
+            f"Name each of {name}'s numeric codes, as in levels: {{1: Manager, 2: Clerk}}. "
+            f"`knhanes column {variable.column}` shows them."
+        )
+    if variable.reference is not None and variable.reference_code is None:
+        raise InputError(f"The reference of {name} is not one of its levels.")
+
+
+def check_forced(names: Iterable[str], predictors: list[str]) -> None:
+    for name in names:
+        if name not in predictors:
+            raise InputError(
+                f"selection.always lists {name!r}, which is not one of the predictors."
+                + suggestion(name, predictors)
+            )
+
+
 def check_names(study: Study) -> None:
     taken = reserved_names() | set(bundled())
     for name, variable in study.variables.items():
@@ -83,10 +102,7 @@ def check_names(study: Study) -> None:
             )
         taken.add(name.lower())
         if variable.kind == "categorical":
-            raise InputError(
-                f"{name}: only a prepared table's column can be categorical. For yearly files, "
-                "describe each category as a binary variable."
-            )
+            check_levels(name, variable)
         if variable.kind == "continuous" and None in (variable.minimum, variable.maximum):
             raise InputError(
                 f"Give {name} a minimum and a maximum, so that a code such as 888 cannot pass "
@@ -118,6 +134,7 @@ def check(study: Study) -> None:
     check_names(study)
     if not study.candidates:
         raise InputError("The study has no predictors. List some, or add `extends: cvd`.")
+    check_forced(study.selection.always, study.candidates)
     outcome = outcome_of(study)
     of_outcome = ingredients(outcome.any_of, study)
     leaks = [name for name in study.candidates if ingredients([name], study) & of_outcome]

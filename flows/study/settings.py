@@ -5,7 +5,18 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from ml.settings import Balancing, Effort, Evaluation, Section, Selection, Variant
+from ml.settings import (
+    Balancing,
+    Effort,
+    Evaluation,
+    Fitting,
+    Names,
+    Recipe,
+    Section,
+    Selection,
+    Variant,
+    as_list,
+)
 
 # DuckDB names a database after its file, and cannot tell it from a schema of the same name.
 TAKEN_NAMES = {"main", "temp", "system", "memory", "raw", "codebook", "staging", "intermediate"}
@@ -22,12 +33,6 @@ def parse_years(given: object) -> list[int]:
             raise ValueError(f"{part.strip()!r} is not a year or a range such as 2007-2018")
         years.update(range(int(span[1]), int(span[2] or span[1]) + 1))
     return sorted(years)
-
-
-def as_list(given: object) -> object:
-    if isinstance(given, str):
-        return [part.strip() for part in given.split(",")]
-    return [given] if isinstance(given, int | float) else given
 
 
 def as_mapping(given: object) -> object:
@@ -50,11 +55,22 @@ def usable_name(name: str) -> str:
     return name
 
 
+def model_names() -> list[str]:
+    from ml.models import CLASSIFIERS  # slow to import, and not every command has a study
+
+    return list(CLASSIFIERS)
+
+
+def known_model(name: str) -> str:
+    if name not in (names := model_names()):
+        raise ValueError(f"{name!r} is not one of {', '.join(names)}")
+    return name
+
+
 Years = Annotated[list[int], BeforeValidator(parse_years)]
-Names = Annotated[list[str], BeforeValidator(as_list)]
 # 999, or a text such as <0.03.
 Code = Annotated[float | str, Field(union_mode="left_to_right"), BeforeValidator(as_word)]
-Model = Literal["mlp", "svm", "random_forest", "lightgbm"]
+Model = Annotated[str, AfterValidator(known_model)]
 Baseline = Literal["age_sex", "logistic", "framingham"]
 
 
@@ -87,6 +103,23 @@ class Variable(Section):
         if self.kind == "categorical" and self.codes:
             raise ValueError("a categorical variable names its codes, as in levels: {1: Seoul}")
         return self
+
+    @property
+    def meanings(self) -> dict[Code, float]:
+        """The value of each listed code. A category's code stands for itself."""
+        if self.kind != "categorical":
+            return self.codes
+        return {
+            code: code
+            for code in self.levels
+            if isinstance(code, float) and code not in self.missing
+        }
+
+    @property
+    def reference_code(self) -> float | None:
+        """`reference` may be a level's code or its name."""
+        named = (c for c in self.meanings if self.reference in (c, self.levels.get(c)))
+        return next(map(float, named), None) if self.reference is not None else None
 
 
 class Correction(Section):
@@ -133,10 +166,11 @@ class Study(Section):
     copies_per_row: int = Field(default=3, ge=1, le=100)
     split: Split = Split()
     selection: Selection = Selection()
+    fitting: Fitting = Fitting()
     balancing: Balancing = Balancing()
     evaluation: Evaluation = Evaluation()
     models: Annotated[list[Model], BeforeValidator(as_list)] = Field(
-        default=["mlp", "svm", "random_forest", "lightgbm"], min_length=1
+        default_factory=model_names, min_length=1
     )
     variants: Annotated[list[Variant], BeforeValidator(as_list)] = Field(
         default=["selected_balanced", "selected", "balanced", "plain"], min_length=1
@@ -163,6 +197,9 @@ class Study(Section):
     def candidates(self) -> list[str]:
         listed = dict.fromkeys(self.predictors + self.add_predictors)
         return [name for name in listed if name not in self.drop_predictors]
+
+    def recipe(self, is_balanced: bool) -> Recipe:
+        return Recipe(self.fitting, self.balancing if is_balanced else None, self.effort, self.seed)
 
     @property
     def is_by_row(self) -> bool:

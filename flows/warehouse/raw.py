@@ -85,7 +85,8 @@ def own_codebook(
                 column = entry.column if key == entry.column.lower() else key
                 sources[name, year] = {"raw_column": column, "is_plain": False}
             labels = entry.levels if isinstance(entry, Variable) else {}
-            for code, value in (*entry.codes.items(), *((code, None) for code in entry.missing)):
+            listed = entry.meanings if isinstance(entry, Variable) else entry.codes
+            for code, value in (*listed.items(), *((code, None) for code in entry.missing)):
                 codes[name, year, number_for(code, study, entry.column or "")] = (
                     {"missing_reason": "no_answer"}
                     if value is None
@@ -95,7 +96,7 @@ def own_codebook(
         sources |= {(name, year): {"raw_column": name, "is_plain": True} for year in years}
 
     def limits(variable: Variable) -> dict[str, float | None]:
-        values = variable.codes.values()
+        values = variable.meanings.values()
         if variable.kind == "continuous":
             return {"minimum": variable.minimum, "maximum": variable.maximum}
         return {"minimum": min(values), "maximum": max(values)}

@@ -12,19 +12,27 @@ def describe(connection: Connection, table: str, descriptions: dict[str, str]) -
 
 
 def create_schema(connection: Connection, schema: str) -> None:
-    """Creates those tables of a dbt source that do not exist yet, with their descriptions."""
+    """Brings a dbt source's tables up to date, with their descriptions.
+
+    That is also the migration from every earlier workspace format, which lacks only columns.
+    """
     connection.execute(f"create schema if not exists {schema}")
     query = (
-        "select table_name from duckdb_tables() where schema_name = ? and database_name = "
-        "current_database()"
+        "select table_name, list(column_name) from duckdb_columns() where schema_name = ? and "
+        "database_name = current_database() group by table_name"
     )
-    existing = {name for (name,) in connection.execute(query, [schema]).fetchall()}
-    for table in (table for table in source_tables(schema) if table["name"] not in existing):
-        name = identifier(schema, table["name"])
-        columns = ", ".join(f"{identifier(c['name'])} {c['data_type']}" for c in table["columns"])
-        connection.execute(f"create table {name} ({columns})")
-        connection.execute(f"comment on table {name} is {literal(table['description'])}")
-        describe(connection, name, {c["name"]: c["description"] for c in table["columns"]})
+    existing = dict(connection.execute(query, [schema]).fetchall())
+    for table in source_tables(schema):
+        name, known = identifier(schema, table["name"]), existing.get(table["name"], [])
+        new = [column for column in table["columns"] if column["name"] not in known]
+        typed = [f"{identifier(column['name'])} {column['data_type']}" for column in new]
+        if known:
+            for column in typed:
+                connection.execute(f"alter table {name} add column {column}")
+        else:
+            connection.execute(f"create table {name} ({', '.join(typed)})")
+            connection.execute(f"comment on table {name} is {literal(table['description'])}")
+        describe(connection, name, {column["name"]: column["description"] for column in new})
 
 
 def append(connection: Connection, table: str, rows: pl.DataFrame) -> None:

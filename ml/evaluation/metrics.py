@@ -63,12 +63,12 @@ def calibration(
     differs from a refit by far less than the interval's width.
     """
     margin, outcome = logistic.logit(probability), people.outcome
-    (shift,) = logistic.fit(np.empty((len(people), 0)), outcome, people.weight, offset=margin)
+    shift = logistic.shift(margin, outcome, people.weight)
     fitted = expit(shift + margin)
     residual, information = replicates.sums(people, np.c_[outcome - fitted, fitted * (1 - fitted)])
 
     centered = margin - margin.mean()
-    level, slope = logistic.fit(centered, outcome, people.weight)
+    level, slope = logistic.line(centered, outcome, people.weight)
     fitted = expit(level + slope * centered)
     error, variance = outcome - fitted, fitted * (1 - fitted)
     parts = np.c_[error, error * centered, variance, variance * centered, variance * centered**2]

@@ -10,10 +10,10 @@ from ml.domains import levels_of
 from ml.evaluation.curves import curves, roc_points
 from ml.evaluation.framingham import framingham
 from ml.evaluation.metrics import Predictions, metrics
+from ml.fitted import Model
 from ml.people import People
 from ml.replicates import Replicates, interval
 from ml.roc import Roc
-from ml.scorers.model import Model
 
 Key = tuple[str, str]  # model and variant
 FRAMINGHAM = ("framingham", "plain")

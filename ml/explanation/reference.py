@@ -6,14 +6,16 @@ paths and weights that best reproduce the pool's mean for them are used for ever
 """
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from ml import weighted
-from ml.explanation.paths import is_exact, steps
-from ml.scorers.model import Reference, Scorer
+from ml.estimators import score_of
+from ml.explanation.paths import Paths
+from ml.fitted import Reference
 from ml.settings import Budget
 
-PILOTS = 48
 HELD_OUT = slice(2, None, 4)  # pilots that only measure the error
+SMALL_ERROR = 0.03
 
 
 def matched_weights(features: np.ndarray, start: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -39,10 +41,10 @@ def constrained_fit(
 
 
 def pool(
-    scorer: Scorer, values: np.ndarray, weight: np.ndarray, size: int, rng: np.random.Generator
+    score: np.ndarray, values: np.ndarray, weight: np.ndarray, size: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """Rows and weights with the population's mean output and low moments, and that mean."""
-    score, share = scorer.score(values), weight / weight.sum()
+    share = weight / weight.sum()
     base_value = float(share @ score)
     if len(values) <= size:
         return values, share, base_value
@@ -87,28 +89,36 @@ def choose_paths(
 
 
 def reference_for(
-    scorer: Scorer, values: np.ndarray, weight: np.ndarray, budget: Budget, rng: np.random.Generator
+    classifier: BaseEstimator,
+    owners: np.ndarray,
+    values: np.ndarray,
+    weight: np.ndarray,
+    budget: Budget,
+    rng: np.random.Generator,
 ) -> Reference:
     """`values` and `weight` are those of the training population."""
-    rows, share, base_value = pool(scorer, values, weight, budget.background, rng)
-    if is_exact(scorer):
-        return Reference(rows, share, np.empty((0, 0), int), base_value, 0.0)
+    rows, share, base_value = pool(
+        score_of(classifier, values), values, weight, budget.background, rng
+    )
     repeats = -(-budget.background // len(rows))  # a small population gets several orders a row
     rows, share = np.tile(rows, (repeats, 1)), np.tile(share, repeats) / repeats
-    orders = rng.permuted(np.tile(np.arange(values.shape[1]), (len(rows), 1)), axis=1)
-    score = scorer.score(rows)
+    orders = rng.permuted(np.tile(np.arange(owners.max() + 1), (len(rows), 1)), axis=1)
+    score = score_of(classifier, rows)
     pilots = rows[
         np.argsort(score, kind="stable")[
-            weighted.systematic_sample(np.ones(len(rows)), PILOTS, rng)
+            weighted.systematic_sample(np.ones(len(rows)), budget.pilots, rng)
         ]
     ]
-    walked = steps(scorer, pilots, rows, orders)
+    walked = Paths(classifier, owners).steps(pilots, rows, orders)
     walked /= np.linalg.norm(np.tensordot(share, walked, 1), axis=0) + 1e-12
     # Every person counts alike, and a minor variable nearly as much as a major one.
     sizes = np.abs(np.tensordot(share, walked, 1)).mean(axis=1, keepdims=True)
     fitted = np.delete(walked / (sizes + 0.02), HELD_OUT, axis=2).reshape(len(rows), -1)
     sums = np.array([np.ones(len(rows)), score])
-    chosen, weights = choose_paths(fitted, share, sums, budget.paths)
-    missed = np.tensordot(weights, walked[chosen], 1) - np.tensordot(share, walked, 1)
-    error = float(np.linalg.norm(missed[:, HELD_OUT], axis=0).mean())
+    target = np.tensordot(share, walked, 1)
+    for count in budget.paths:
+        chosen, weights = choose_paths(fitted, share, sums, count)
+        missed = np.tensordot(weights, walked[chosen], 1) - target
+        if (error := float(np.linalg.norm(missed[:, HELD_OUT], axis=0).mean())) < SMALL_ERROR:
+            break
     return Reference(rows[chosen], weights, orders[chosen], base_value, error)

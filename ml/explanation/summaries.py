@@ -14,12 +14,19 @@ def mean_absolute(shap: np.ndarray, people: People, replicates: Replicates) -> n
     return ratio(totals[:-1], totals[-1])
 
 
-def direction(shap: np.ndarray, values: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """Weighted Pearson correlation. NaN for a variable that the model ignores."""
-    (shap_mean, shap_spread), (mean, spread) = (weighted.moments(x, weight) for x in (shap, values))
-    covariance = np.average((shap - shap_mean) * (values - mean), axis=0, weights=weight)
-    varies = (shap_spread > 1e-9) & (np.ptp(values, axis=0) > 0)
-    return ratio(covariance, shap_spread * spread * varies).clip(-1, 1)
+def directions(shap: np.ndarray, people: People) -> np.ndarray:
+    """Each variable's weighted correlation with its SHAP value, among those who have a value.
+
+    NaN for categories, which have no order, and for a variable that the model ignores.
+    """
+    found = np.full(len(people.variables), np.nan)
+    for j, name in enumerate(people.variables):
+        known = ~np.isnan(people.values[:, j])
+        pair = np.array([shap[known, j], people.values[known, j]])
+        if name not in people.categorical and known.any() and np.ptp(pair, axis=1).min() > 1e-9:
+            covariance = np.cov(pair, aweights=people.weight[known])
+            found[j] = covariance[0, 1] / np.sqrt(covariance.diagonal().prod())
+    return found.clip(-1, 1)
 
 
 def importance(

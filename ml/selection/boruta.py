@@ -1,6 +1,7 @@
 """Boruta's decision, stopped once further trials are unlikely to change it."""
 
 import numpy as np
+import polars as pl
 from scipy import stats
 
 from ml.parallel import Runner
@@ -30,22 +31,25 @@ def chance_of_change(hit_counts: np.ndarray, trials: int, level: float) -> np.nd
     return np.where(p_values(hit_counts, trials) < level, falls_short, 1 - falls_short)
 
 
-def boruta(trials: Trials, run: Runner) -> dict[str, np.ndarray]:
-    width, limit = trials.rows.values.shape[1], trials.budget.boruta_trials
-    level = trials.settings.alpha / width
-    step = ROUND if limit < ALL_TRIALS else ALL_TRIALS
+def boruta(
+    trials: Trials, width: int, alpha: float, limit: int, seed: int, run: Runner
+) -> pl.DataFrame:
+    """One row for each of the `width` variables, after at most `limit` trials."""
+    level, step = alpha / width, ROUND if limit < ALL_TRIALS else ALL_TRIALS
     hit_counts, done = np.zeros(width, int), 0
     is_borderline = np.ones(width, bool)
     while done < limit and is_borderline.any():
         numbers = range(done, min(done + step, limit))
-        hit_counts += np.sum(run("Boruta trials", hits, trials, numbers), axis=0)
+        hit_counts += np.sum(run("Boruta trials", hits, (trials, width, seed), numbers), axis=0)
         done = numbers.stop
         is_borderline = chance_of_change(hit_counts, done, level) > DOUBT
     p_value = p_values(hit_counts, done)
-    return {
-        "trials": np.full(width, done),
-        "hits": hit_counts,
-        "p_value": p_value,
-        "is_borderline": is_borderline,
-        "is_kept": p_value < level,
-    }
+    return pl.DataFrame(
+        {
+            "trials": np.full(width, done),
+            "hits": hit_counts,
+            "p_value": p_value,
+            "is_borderline": is_borderline,
+            "is_kept": p_value < level,
+        }
+    )

@@ -6,80 +6,123 @@ import numpy as np
 import polars as pl
 
 from ml import balancing
+from ml.balancing import Rows
 from ml.errors import InputError
-from ml.parallel import Runner, random_stream, serial
+from ml.parallel import Runner, serial
 from ml.people import People
-from ml.preparation import Preparation, median_filled
+from ml.prepare import Preparation, preparation_for
 from ml.selection.boruta import boruta
-from ml.selection.stumps import binned
-from ml.selection.trial import Trials
-from ml.selection.vif import drop_collinear
-from ml.settings import Balancing, Budget, Selection
+from ml.selection.shapes import with_shapes
+from ml.selection.terms import Terms
+from ml.selection.trial import LogisticTrials, TreeTrials, Trials
+from ml.selection.vif import Collinearity, drop_collinear
+from ml.selection.weights import informative_part
+from ml.settings import BUDGETS, Recipe, Selection
 
 KEPT_ANYWAY = "Boruta confirmed no variable, so all that passed VIF are kept"
+FORCED = "listed in selection.always"
 
 
-def trials_for(
-    people: People, settings: Selection, balance: Balancing, budget: Budget, seed: int
-) -> Trials:
-    """`people` have had their gaps filled. Trees need no scaling."""
-    if settings.on_balanced_rows:
-        preparation = Preparation.fit(people.values, people.copies)
-        rows = balancing.balanced(people, preparation, balance, random_stream(seed, "boruta"))
+def rows_for(people: People, settings: Selection, recipe: Recipe) -> tuple[Rows, Preparation]:
+    preparation = preparation_for(people, recipe.fitting)
+    rows = Rows(preparation.transform(people.values), people.outcome, np.ones(len(people)))
+    if recipe.fitting.survey_weights is None:
+        weight = informative_part(Terms.of(rows, preparation), people.weight)
     else:
-        rows = balancing.Rows(people.values, people.outcome, people.copies * 1.0)
-    columns = binned(rows.values, rows.weight) if settings.learner == "boosted" else rows.values.T
-    psu = np.unique(people.psu, return_inverse=True)[1]
-    return Trials(rows, np.ascontiguousarray(columns), psu, settings, budget, seed)
+        weight = people.fitting_weight(recipe.fitting.survey_weights)
+    rows = replace(rows, weight=weight).take(weight > 0)
+    if settings.on_balanced_rows and recipe.balancing:
+        rows = balancing.balanced(rows, preparation, recipe.balancing, recipe.seed)
+    return rows, preparation
+
+
+def trials_for(people: People, settings: Selection, recipe: Recipe) -> Trials:
+    (rows, preparation), budget = rows_for(people, settings, recipe), BUDGETS[recipe.effort]
+    if settings.learner == "logistic":
+        return LogisticTrials.of(Terms.of(rows, preparation), budget)
+    belongs = preparation.owners_[:, None] == np.arange(len(people.variables))
+    return TreeTrials(rows, belongs, settings.learner, budget)
+
+
+def collinearity_of(people: People) -> Collinearity:
+    """Of the values in their own units, weighted, with one level of each category left out."""
+    plain = Preparation(people.categorical_columns, reduce_skew=False, flag_missing=False)
+    columns = plain.fit(people.values, sample_weight=people.weight).transform(people.values)
+    references = len(plain.numeric_) + np.unique(plain.level_of_, return_index=True)[1]
+    return Collinearity(
+        np.delete(columns.astype(float), references, axis=1),
+        np.delete(plain.owners_, references),
+        people.weight,
+    )
+
+
+def by_vif(people: People, settings: Selection, recipe: Recipe) -> dict[str, dict[str, object]]:
+    names, misfit = people.variables, None
+    if settings.vif_drops == "least_useful":
+        terms = with_shapes(Terms.of(*rows_for(people, settings, recipe)))
+
+        def misfit(variables: list[int]) -> float:
+            return terms.only(variables).aic()
+
+    forced = [j for j, name in enumerate(names) if name in settings.always]
+    everything = list(range(len(names)))
+    left, factors, reasons = drop_collinear(
+        collinearity_of(people), everything, settings.max_vif, forced, misfit
+    )
+    return {
+        names[j]: {
+            "vif": factors[j],
+            "dropped_by": None if j in left else "vif",
+            "detail": f"collinear with {names[reasons[j]]}" if j in reasons else None,
+        }
+        for j in everything
+    }
+
+
+def by_boruta(
+    people: People, settings: Selection, recipe: Recipe, run: Runner
+) -> dict[str, dict[str, object]]:
+    trials, names = trials_for(people, settings, recipe), people.variables
+    limit = BUDGETS[recipe.effort].boruta_trials
+    verdicts = boruta(trials, len(names), settings.alpha, limit, recipe.seed, run)
+    is_any_confirmed = verdicts["is_kept"].any()
+
+    def row(name: str, verdict: dict[str, object]) -> dict[str, object]:
+        if verdict["is_kept"]:
+            return verdict
+        if name in settings.always or not is_any_confirmed:
+            detail = FORCED if name in settings.always else KEPT_ANYWAY
+            return verdict | {"is_kept": True, "detail": detail}
+        return verdict | {"dropped_by": "boruta"}
+
+    return {n: row(n, verdict) for n, verdict in zip(names, verdicts.to_dicts(), strict=True)}
 
 
 def select(
-    training: People,
+    people: People,
     unavailable: dict[str, str],
     settings: Selection,
-    balance: Balancing,
-    budget: Budget,
-    seed: int,
+    recipe: Recipe,
     run: Runner = serial,
 ) -> pl.DataFrame:
     """One row per variable. `unavailable` gives the reason for each that some year lacks."""
-    people = training.take(training.copies > 0)
-    filled = median_filled(people.values, people.copies)
-    is_constant = np.ptp(filled, axis=0) == 0
-    reasons = {v: "constant" for v, flat in zip(people.variables, is_constant, strict=True) if flat}
+    reasons = {name: "constant" for name, (low, high) in people.ranges.items() if not low < high}
     reasons |= unavailable
-    usable = [j for j, name in enumerate(people.variables) if name not in reasons]
+    if lacking := [name for name in settings.always if name in reasons]:
+        raise InputError(
+            f"selection.always lists {lacking[0]}, which is {reasons[lacking[0]]}. Remove it there."
+        )
+    usable = [name for name in people.variables if name not in reasons]
     if not usable:
         raise InputError("Every predictor is constant or absent from some year.")
-    names = [people.variables[j] for j in usable]
-    passed, factors = drop_collinear(filled[:, usable], people.copies, names, settings.max_vif)
-    verdicts = boruta(
-        trials_for(replace(people, values=filled).only(passed), settings, balance, budget, seed),
-        run,
-    )
-    if not verdicts["is_kept"].any():
-        verdicts["is_kept"] = np.ones(len(passed), bool)
-        details = reasons | dict.fromkeys(passed, KEPT_ANYWAY)
-    else:
-        details = reasons
-    variable = pl.col("variable")
-    return (
-        pl.DataFrame({"variable": people.variables})
-        .join(
-            pl.DataFrame({"variable": passed, **verdicts}),
-            "variable",
-            "left",
-            maintain_order="left",
-        )
-        .with_columns(
-            pl.col("is_kept").fill_null(False),
-            vif=pl.Series([factors.get(name) for name in people.variables], dtype=pl.Float64),
-            detail=pl.Series([details.get(name) for name in people.variables], dtype=pl.String),
-            dropped_by=pl.when(~variable.is_in(names))
-            .then(pl.lit("availability"))
-            .when(~variable.is_in(passed))
-            .then(pl.lit("vif"))
-            .when(~pl.col("is_kept"))
-            .then(pl.lit("boruta")),
-        )
-    )
+    screened = by_vif(people.only(usable), settings, recipe)
+    passed = [name for name in usable if not screened[name]["dropped_by"]]
+    tested = by_boruta(people.only(passed), settings, recipe, run)
+    rows = [
+        {"variable": name, "is_kept": False}
+        | screened.get(name, {"dropped_by": "availability", "detail": reasons.get(name)})
+        | tested.get(name, {})
+        for name in people.variables
+    ]
+    texts = {"dropped_by": pl.String, "detail": pl.String}
+    return pl.DataFrame(rows, schema_overrides=texts, infer_schema_length=None)

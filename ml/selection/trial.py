@@ -3,107 +3,101 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
+from lightgbm import LGBMClassifier
+from scipy.linalg import block_diag
+from sklearn.ensemble import RandomForestClassifier
 
 from ml.balancing import Rows
-from ml.boosters import RANDOM_FOREST, grow
 from ml.parallel import library_seed, random_stream
-from ml.selection.stumps import stump_shap
-from ml.settings import Budget, Selection
+from ml.selection.shapes import with_shapes
+from ml.selection.terms import Terms
+from ml.settings import Budget
 
+# A noise variable beats all of k shadows about once in k tries, so a few are too few.
+FEWEST_SHADOWS = 30
 FITTED_SHARE = 0.8
-CONTROLS_PER_CASE = 6
+
+
+def shuffled(columns: np.ndarray, belongs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The columns of each variable in `belongs`, side by side, and shuffled together.
+
+    There is one shuffle of the rows, which each variable enters at a different place.
+    """
+    mixed = np.ascontiguousarray(columns[rng.permutation(len(columns))].T)
+    blocks = [np.roll(mixed[own], rng.integers(len(columns)), axis=1) for own in belongs.T]
+    return np.vstack(blocks).T
+
+
+def grouping(belongs: np.ndarray) -> np.ndarray:
+    """`belongs`, for the columns that `shuffled` gives."""
+    return np.eye(belongs.shape[1], dtype=bool)[np.nonzero(belongs.T)[0]]
 
 
 @dataclass(frozen=True)
-class Trials:
+class LogisticTrials:
+    terms: Terms
+    chance: np.ndarray  # that each person takes part in a trial
+
+    @classmethod
+    def of(cls, terms: Terms, budget: Budget) -> "LogisticTrials":
+        """Non-cases at low risk hold little information, so each trial samples them."""
+        terms = with_shapes(terms)
+        risk = terms.risk().clip(1e-4, 1 - 1e-4)
+        chance = np.minimum(1, (budget.controls_per_case or np.inf) * risk / (1 - risk))
+        chance = chance.clip(min(1, 4000 / len(chance)))
+        return cls(terms, np.where(terms.outcome == 1, 1, chance))
+
+    def importance(self, rng: np.random.Generator) -> np.ndarray:
+        """Of the variables, then of the shadows."""
+        terms, rows = self.terms, rng.random(len(self.chance)) < self.chance
+        values, width = terms.values[rows], terms.belongs.shape[1]
+        copied = terms.belongs[:, np.arange(max(width, FEWEST_SHADOWS)) % width]
+        copied = copied & terms.is_line[:, None]
+        return Terms(
+            np.hstack([values, shuffled(values, copied, rng)]),
+            block_diag(terms.belongs, grouping(copied)),
+            np.pad(terms.is_line, (0, copied.sum()), constant_values=True),
+            terms.outcome[rows],
+            terms.weight[rows] / self.chance[rows],
+        ).importance()
+
+
+@dataclass(frozen=True)
+class TreeTrials:
+    """The paper's: trees on 80% of the rows, and mean |SHAP| on the rest."""
+
     rows: Rows
-    columns: np.ndarray  # (variables, rows): bins for the stumps, or values for the forest
-    psu: np.ndarray  # numbered from 0
-    settings: Selection
+    belongs: np.ndarray
+    learner: str
     budget: Budget
-    seed: int
+
+    def importance(self, rng: np.random.Generator) -> np.ndarray:
+        import shap
+
+        rows, budget = self.rows, self.budget
+        both = np.hstack([rows.values, shuffled(rows.values, self.belongs, rng)])
+        order = rng.permutation(len(both))
+        fitted, unseen = np.split(order, [int(FITTED_SHARE * len(both))])
+        unseen = unseen[: budget.boruta_explained]
+        learners = {
+            "forest": RandomForestClassifier(max_depth=budget.boruta_depth),
+            "boosted": LGBMClassifier(num_leaves=4, n_jobs=1, verbosity=-1),
+        }
+        model = learners[self.learner].set_params(
+            n_estimators=budget.boruta_trees, random_state=library_seed(rng)
+        )
+        model.fit(both[fitted], rows.outcome[fitted], rows.weight[fitted])
+        found = shap.TreeExplainer(model)(both[unseen], check_additivity=False).values
+        of_cases = found.reshape(*both[unseen].shape, -1)[:, :, -1]
+        by_variable = of_cases @ block_diag(self.belongs, grouping(self.belongs))
+        return rows.weight[unseen] @ np.abs(by_variable)
 
 
-def resample(trials: Trials, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The rows to fit, their weights, and the rows that the fit does not see."""
-    rows = trials.rows
-    if trials.settings.on_balanced_rows:
-        is_fitted = rng.random(len(rows.outcome)) < FITTED_SHARE
-        return np.flatnonzero(is_fitted), rows.weight[is_fitted], np.flatnonzero(~is_fitted)
-    # Without replacement: a bootstrap's repeats would halve the information in each trial.
-    is_fitted = (rng.random(trials.psu.max() + 1) < FITTED_SHARE).take(trials.psu)
-    cases, controls = (np.flatnonzero(is_fitted & (rows.outcome == k)) for k in (1, 0))
-    sides = [rows.weight.take(cases), rows.weight.take(controls)]
-    if trials.budget.controls_per_case and len(controls) > CONTROLS_PER_CASE * len(cases):
-        chance = sides[1] * (CONTROLS_PER_CASE * len(cases) / sides[1].sum())
-        drawn = np.flatnonzero(rng.random(len(controls)) < chance)
-        controls, sides[1] = controls[drawn], chance[drawn].clip(min=1)
-    # In units of independent people, so that a split's gain reads as a chi-square.
-    weight = np.concatenate([side * side.sum() / max(side @ side, 1) for side in sides])
-    return np.concatenate([cases, controls]), weight, np.flatnonzero(~is_fitted)
+Trials = LogisticTrials | TreeTrials
 
 
-@njit(nogil=True, cache=True)
-def gathered(
-    columns: np.ndarray, rows: np.ndarray, shuffle: np.ndarray, starts: np.ndarray
-) -> np.ndarray:
-    width, count = len(columns), len(rows)
-    both = np.empty((2 * width, count), columns.dtype)
-    for j in range(width):
-        column, own, shadow = columns[j], both[j], both[width + j]
-        order = shuffle[starts[j] : starts[j] + count]
-        for i in range(count):
-            own[i] = column[rows[i]]
-        for i in range(count):
-            shadow[i] = own[order[i]]
-    return both
-
-
-def with_shadows(columns: np.ndarray, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Those rows of each column, then of its shadow.
-
-    There is one shuffle of the rows, which each shadow enters at a different place.
-    """
-    shuffle = np.tile(rng.permutation(len(rows)).astype(np.uint32), 2)
-    starts = rng.integers(len(rows), size=len(columns))
-    return gathered(columns, rows.astype(np.uint32), shuffle, starts)
-
-
-def forest_shap(
-    columns: np.ndarray,
-    outcome: np.ndarray,
-    weight: np.ndarray,
-    unseen: np.ndarray,
-    budget: Budget,
-    seed: int,
-) -> np.ndarray:
-    settings = RANDOM_FOREST | {
-        "num_iterations": budget.boruta_trees,
-        "max_depth": budget.boruta_depth,
-        "num_leaves": 2**budget.boruta_depth,
-        "min_data_in_leaf": 5,
-        "bagging_fraction": 0.632,
-        "feature_fraction_bynode": len(columns) ** -0.5,
-    }
-    forest = grow(settings, Rows(columns.T, outcome, weight), seed)
-    return np.asarray(forest.predict(unseen.T, pred_contrib=True, num_threads=1))[:, :-1]
-
-
-def hits(trials: Trials, number: int) -> np.ndarray:
-    """Whether each variable's mean |SHAP| on unseen people beats that of every shadow."""
-    rng, width = random_stream(trials.seed, "boruta", number), len(trials.columns)
-    fitted, weight, unseen = resample(trials, rng)
-    outcome = trials.rows.outcome[fitted]
-    if not (0 < outcome.sum() < len(outcome) and len(unseen)):
-        return np.zeros(width, bool)
-    unseen = rng.choice(
-        unseen, min(len(unseen), trials.budget.boruta_explained or len(unseen)), replace=False
-    )
-    columns, new = (with_shadows(trials.columns, rows, rng) for rows in (fitted, unseen))
-    if trials.settings.learner == "boosted":
-        shap = stump_shap(columns, outcome, weight, new, trials.rows.weight[unseen])
-    else:
-        shap = forest_shap(columns, outcome, weight, new, trials.budget, library_seed(rng))
-    importance = trials.rows.weight[unseen] @ np.abs(shap)
+def hits(shared: tuple[Trials, int, int], number: int) -> np.ndarray:
+    """Whether each variable's importance beats that of every shadow."""
+    trials, width, seed = shared
+    importance = trials.importance(random_stream(seed, "boruta", number))
     return importance[:width] > importance[width:].max() + 1e-12

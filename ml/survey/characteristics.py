@@ -8,11 +8,22 @@ from ml import weighted
 from ml.people import People
 from ml.survey import design
 
+BY_LEVEL = ("ordinal", "categorical")
+
+
+def distance(values: np.ndarray, people: People) -> float:
+    """The standardised difference for categories, which has no sign (Yang and Dalton 2012)."""
+    levels = values[:, None] == np.unique(values)[1:]
+    shares = [np.average(levels, 0, people.weight * (people.outcome == k)) for k in (0, 1)]
+    covariance = np.mean([np.diag(share) - np.outer(share, share) for share in shares], axis=0)
+    gap = shares[1] - shares[0]
+    return float(np.sqrt(gap @ np.linalg.pinv(covariance) @ gap))
+
 
 def test_on_rows(values: np.ndarray, outcome: np.ndarray, kind: str) -> tuple[str, float]:
     """The paper's tests, which take every row for an independent person."""
     groups = values[outcome == 0], values[outcome == 1]
-    if kind == "binary":
+    if kind in ("binary", "categorical"):
         return "chi-square", stats.chi2_contingency(
             stats.contingency.crosstab(values, outcome).count
         ).pvalue
@@ -39,6 +50,8 @@ def describe(
     (mean_0, spread_0), (mean_1, spread_1) = moments.values()
     pooled = np.sqrt((spread_0**2 + spread_1**2) / 2)
     difference = float((mean_1 - mean_0) / pooled) if pooled > 0 else None
+    if kind == "categorical":
+        difference = distance(values[known], people.take(known))
     common = {
         "variable": variable,
         "test": test,
@@ -47,7 +60,7 @@ def describe(
     }
 
     def row(level: float | None) -> dict[str, object]:
-        cells: dict[str, object] = {"level": level if kind == "ordinal" else None}
+        cells: dict[str, object] = {"level": level if kind in BY_LEVEL else None}
         for side, rows in sides.items():
             if level is None:
                 cells[f"{side}_people"] = int(rows.sum())
@@ -58,7 +71,7 @@ def describe(
                 cells[f"{side}_estimate"] = float(np.average(is_at, weights=people.weight[rows]))
         return common | cells
 
-    if kind == "ordinal":
+    if kind in BY_LEVEL:
         return [row(level) for level in np.unique(values[known]).tolist()]
     return [row(1.0 if kind == "binary" else None)]
 

@@ -44,7 +44,7 @@ def p_value(people: People, strata: np.ndarray, values: np.ndarray, kind: str) -
     """Whether cases and non-cases differ in a variable."""
     values = rank_scores(values, people.weight) if kind == "ordinal" else values
     tests = sample(people, strata, ~np.isnan(values), x=values).categorical
-    if kind == "binary":
+    if kind in ("binary", "categorical"):
         return "Rao-Scott chi-square", tests.tabulate("x", "y", where=DOMAIN).stats.f.p_value
     name = "design-based rank test" if kind == "ordinal" else "design-based t test"
     return name, tests.ttest("x", group="y", where=DOMAIN).stats.p_value

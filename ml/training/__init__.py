@@ -1,1 +1,1 @@
-"""Fitting, tuning and calibrating the classifiers and the baselines."""
+"""The steps of the procedure: folds, weights, tuning, calibration and combining."""

@@ -5,9 +5,9 @@ import threading
 
 import pytest
 
-from benchmarks.faults import Trial
 from flows.warehouse import copies
 from flows.workspace import Workspace
+from tests.faults import Trial
 from tests.support import TINY, query, run
 
 

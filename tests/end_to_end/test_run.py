@@ -73,7 +73,7 @@ def test_no_connection_goes_beyond_loopback(workspace):
 
 
 def test_every_model_and_variant_is_measured_and_explained(workspace):
-    assert len(query(workspace, "from report.table_2")) == (4 * 4 + 2) * 2
+    assert len(query(workspace, "from report.table_2")) == (4 * 4 + 3) * 2
     assert query(workspace, "select min(auc) from report.table_2").item() > 0.7
     assert (
         query(
@@ -89,7 +89,7 @@ def test_every_model_and_variant_is_measured_and_explained(workspace):
         join results.predictions using (participant_id, model, variant)
         join results.models using (model, variant) group by all""",
     )
-    assert len(gaps) == 16
+    assert len(gaps) == 18
     assert gaps["gap"].max() < 1e-4
     assert query(
         workspace, "select distinct variable, by_variable from results.dependence"
@@ -168,18 +168,21 @@ def test_other_formats_orders_and_workers_give_the_same_tables(workspace, tmp_pa
     ]
     for name in [*names, "cohort.participants", "cohort.duplicated"]:
         first, second = (
-            query(w, f"from {name}").drop("run_id", strict=False)
+            query(w, f"from {name}").drop("run_id", "arrays", strict=False)
             for w in (workspace, tmp_path / "other")
         )
         assert_frame_equal(first, second, check_exact=True)
 
 
-@pytest.mark.parametrize("model", ["mlp", "svm", "random_forest", "lightgbm", "logistic"])
+@pytest.mark.parametrize(
+    "model", ["mlp", "svm", "random_forest", "lightgbm", "logistic", "recommended"]
+)
 def test_scoring_raw_files_reproduces_the_predictions(model, workspace, small_years, tmp_path):
     rows = pl.concat(
         [read_table(path).rows for path in sorted(small_years.iterdir())], how="diagonal"
     )
     found = score(workspace, rows, tmp_path, "--model", model, "--variant", "plain")
+    rows, found = (frame.filter(found["probability"].is_not_null()) for frame in (rows, found))
     found = found.with_columns(participant_id=rows["year"].cast(int).cast(str) + "-" + pl.col("id"))
     stored = query(
         workspace, f"from results.predictions where model = '{model}' and variant = 'plain'"
@@ -226,6 +229,19 @@ def test_scoring_under_plain_names_says_what_it_imputed_and_who_is_unusual(
     ):
         assert score(workspace, rows, tmp_path, "--model", "logistic") is None
         assert message in capsys.readouterr().err
+
+
+def test_scoring_checks_unused_variables_and_leaves_a_blank_person_unscored(workspace, tmp_path):
+    dropped = query(workspace, "from results.selection where not is_kept")["variable"]
+    name = next(name for name in ("height", "waist", "body_weight", "alt") if name in dropped)
+    lowest = query(workspace, f"select min({name}) from cohort.participants where split = 'train'")
+    people = pl.DataFrame(
+        {"id": ["a", "b", "Source: KDCA"], "age": [60, 60, None], name: [None, None, None]}
+    ).with_columns(pl.Series(name, [lowest.item() + 1, lowest.item() - 0.5, None]))
+    usual, unusual, blank = score(workspace, people, tmp_path, "--variant", "selected").to_dicts()
+    assert usual["probability"] == unusual["probability"]
+    assert (usual["outside_training_range"], unusual["outside_training_range"]) == (None, name)
+    assert {blank[key] for key in ("probability", "is_flagged", "factor_1")} == {None}
 
 
 @pytest.mark.parametrize(

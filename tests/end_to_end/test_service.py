@@ -14,8 +14,8 @@ import httpx
 import psutil
 import pytest
 
-from benchmarks.analyst import Analyst
 from flows.synthetic.files import write_years
+from tests.analyst import Analyst
 from tests.support import BIN, ENVIRONMENT, ROOT, TINY, as_options, eventually, query
 
 

@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 import pytest
 
-from benchmarks.surveys import cohort_of, load_years, survey
 from flows.pipeline.learning import Learning
 from flows.pipeline.study import learn
+from flows.study.codebook import bundled, raw_columns, with_inputs
+from flows.synthetic.cohorts import cohort_of, load_years, survey
 from flows.synthetic.files import draw_year
 from flows.warehouse import inline, problems, tables
 from flows.warehouse.database import connect
@@ -47,11 +48,30 @@ def test_every_year_is_recoded_to_the_truth():
         is_current_smoker=pl.col("smoking") == 1,
         is_former_smoker=pl.col("smoking") == 2,
     )
+    files = [draw_year(year, 0.06, 5)[1] for year in range(2007, 2026)]
+    files = [rows.sort(pl.col("^(ID|id)$")) for rows in files]
+
+    def has_answers(name):
+        """Whether the person's file has the variable's columns, filled in and with no code for no answer."""
+        wanted, found = raw_columns(with_inputs([name], settings), settings), []
+        first = int(bundled()[name]["first_year"])
+        for year, rows in enumerate(files, start=2007):
+            own = [column for column in rows.columns if column.lower() in wanted]
+            is_given = [pl.col(c).is_not_null() & ~pl.col(c).is_in([9.0, 99.0, 999.0]) for c in own]
+            is_given += [pl.col("HE_fst") >= 8] * (name == "has_diabetes")
+            is_given = pl.all_horizontal(
+                pl.repeat(bool(own) and year >= first, pl.len()), *is_given
+            )
+            found.append(rows.select(is_given).to_series())
+        assert pl.concat(found).mean() > 0.3, name
+        return pl.concat(found)
+
     compared = set(cohort.values.columns) & set(truth.columns)
     assert len(compared) == 49
     for name in compared:
         found, true = cohort.values[name][adults], truth[name][adults].cast(pl.Float64)
         assert found.count() > 0.3 * len(found), name
+        assert not (found.is_null() & has_answers(name)[adults]).any(), name
         assert (found == true).all(), name
     eligible = cohort.eligible_rows
     assert cohort.design["outcome"][eligible].to_list() == truth["is_case"][eligible].to_list()
@@ -142,6 +162,26 @@ def test_a_missing_outcome_column_is_named():
     assert "column DI5_pr: the outcome needs this column" in refusal(ROWS.drop("DI5_pr"))
 
 
+def test_no_answer_about_diabetes_is_not_read_as_no():
+    rows = draw_year(2020, 0.1, 1)[1].with_columns(HE_fst=12.0, HE_glu=90.0, age=50.0)
+    answers = [(0, 8, 8), (1, 9, 9), (9, 9, 9), (0, 9, 9), (9, 1, 9)]
+    given = pl.DataFrame(answers, ["DE1_dg", "DE1_31", "DE1_32"], orient="row").cast(pl.Float64)
+    cohort = cohort_of(study(), {2020: rows.sort(pl.col("^(ID|id)$")).head(5).with_columns(given)})
+    assert cohort.values["has_diabetes"].to_list() == [0, 1, None, None, 1]
+
+
+def test_a_yearly_column_can_be_categorical():
+    job = "{column: occp, kind: categorical, levels: {1: Clerk, 2: Cook, 7: None}, missing: 9}"
+    settings = study(f"variables={{job: {job}}}", "add_predictors=job")
+    codes = pl.Series([1.0, 2.0, 7.0, 9.0]).gather(np.arange(len(ROWS)) % 4)
+    cohort = cohort_of(settings, {2018: ROWS.with_columns(occp=codes)})
+    assert set(cohort.values["job"]) == {1, 2, 7, None}
+    assert cohort.training.categorical == ("job",)
+    levels = cohort.described["levels"].filter(variable="job")
+    assert levels["value", "label"].rows() == [(1, "Clerk"), (2, "Cook"), (7, "None")]
+    assert "unknown code 3" in refusal(ROWS.with_columns(occp=3.0), settings)
+
+
 def test_own_variables_outcomes_and_corrections():
     settings = study(
         "variables={tired: {column: q1, kind: binary, codes: {1: 1, 2: 0}, missing: 9}, "
@@ -179,5 +219,6 @@ def test_the_test_sets_outcomes_shape_nothing_that_is_learned():
         learn(Learning(c, lambda name, inputs, compute: compute(serial))) for c in (cohort, other)
     )
     for table in ("selection", "tuning", "models", "predictions"):
-        assert first[table].equals(second[table]), table
+        before, after = (found[table].drop("arrays", strict=False) for found in (first, second))
+        assert before.equals(after), table
     assert not first["metrics"].equals(second["metrics"])

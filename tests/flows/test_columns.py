@@ -141,15 +141,8 @@ def test_a_files_labels_and_measures_decide(tmp_path):
     )
     cohort = cohort_of(prepared(path))
     kinds = dict(cohort.described["dictionary"]["variable", "kind"].iter_rows())
-    assert list(kinds)[2:-1] == [
-        "region: Busan",
-        "region: Jeju",
-        "dm",
-        "health",
-        "ward: 5",
-        "ward: 6",
-        "income",
-    ]
+    assert list(kinds)[2:-1] == ["region", "dm", "health", "ward", "income"]
+    assert kinds["region"] == kinds["ward"] == "categorical"
     assert (kinds["health"], kinds["income"]) == ("ordinal", "continuous")
     assert counts(cohort.values["dm"]) == {1: 150, 0: 300, None: 150}
     assert counts(cohort.values["income"]) == {10: 150, 20: 150, 35: 150, None: 150}
@@ -208,7 +201,7 @@ def test_labels_of_text_columns_and_of_statas_missing_values(tmp_path):
     rows = ROWS.with_columns(city=cycle("1", "1", "2", "3"), sex=cycle("M", "M", "F", "U"))
     labels = {"city": {"1": "Seoul", "2": "Busan", "3": "Jeju"}, "sex": {"U": "Unknown"}}
     table = prepared(labelled(tmp_path / "a.sav", rows, **labels))
-    assert table.study.candidates[2:] == ["city: Busan", "city: Jeju", "sex"]
+    assert table.study.candidates[2:] == ["city", "sex"]
     labels = {
         "variable_value_labels": {"age": {"a": "Refused"}},
         "missing_user_values": {"age": ["a"]},
@@ -251,11 +244,11 @@ def test_a_study_file_describes_columns(tmp_path):
     first = cohort.values.row(cohort.design["source_id"].index_of("1"), named=True)
     assert first == {
         "age": rows["age"][0],
-        "work: Clerk": 1,
-        "work: Nurse": 0,
+        "work": 1,
         "pain": 1,
         "no_tea": 0,
     }
+    assert cohort.study.variables["work"].reference_code == 3
     assert cohort.design["outcome"].gather(cohort.eligible_rows).sum() == len(
         rows.filter(pl.col("age") >= 50, y=2)
     )
@@ -385,7 +378,7 @@ def test_measurements_are_predictors_whatever_they_are_called(tmp_path):
     )
     rows.write_csv(path := tmp_path / "a.csv")
     table = prepared(path)
-    assert {"exhaled_NO", "NO", "cig_no", "income", "drugs: 1,3"} <= set(table.study.candidates)
+    assert {"exhaled_NO", "NO", "cig_no", "income", "drugs"} <= set(table.study.candidates)
     assert table.design["psu"].n_unique() == COUNT
 
 

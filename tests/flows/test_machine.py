@@ -24,7 +24,7 @@ with prefect_api() as api:
     print(httpx.post(f"{api}/flow_runs/filter").status_code)
 """
 COMPILED = """
-import flows, numba, ml.scorers.trees, tempfile
+import flows, numba, ml.explanation.trees, tempfile
 tempfile.TemporaryFile(dir=flows.USER_CACHE)
 print(numba.config.CACHE_DIR.startswith(str(flows.USER_CACHE)))
 """

@@ -32,7 +32,7 @@ def prepared(tmp_path, rows=ROWS, outcome="sick", **design):
 
 def test_each_column_is_handled_and_the_choice_is_reported(tmp_path):
     table = prepared(tmp_path)
-    assert table.study.candidates == ["weight_", "smoker", "city: Busan", "city: Jeju", "w", "site"]
+    assert table.study.candidates == ["weight_", "smoker", "city", "w", "site"]
     assert table.study.categories == {
         "sick": ["No", "Yes"],
         "smoker": ["no", "yes"],

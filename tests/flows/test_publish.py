@@ -6,11 +6,12 @@ import shutil
 
 import pytest
 
-from benchmarks.analyst import Analyst
+from flows.warehouse import tables
 from flows.warehouse.database import connect
 from flows.warehouse.publish import publishing
 from flows.workspace import Workspace
 from ml.errors import InputError
+from tests.analyst import Analyst
 from tests.support import eventually, query
 
 
@@ -174,6 +175,24 @@ def test_the_file_is_in_the_format_of_duckdb_1(workspace):
 
 
 def test_a_newer_workspace_is_refused(workspace):
-    workspace.marker.write_text(json.dumps({"format": 2}))
+    workspace.marker.write_text(json.dumps({"format": 3}))
     with pytest.raises(InputError, match="Upgrade knhanes-cvd"):
         Workspace.at(workspace.root)
+
+
+def test_a_warehouse_of_format_1_gains_its_columns_and_keeps_its_rows_and_indexes():
+    with connect() as connection:
+        connection.execute(
+            """create schema results;
+            create table results.odds_ratios (run_id varchar, variable varchar, per_units double,
+                odds_ratio double, ci_low double, ci_high double, std_error double, p_value double);
+            insert into results.odds_ratios (variable, odds_ratio) values ('age', 2);
+            create index mine on results.odds_ratios (variable)"""
+        )
+        tables.create_schema(connection, "results")
+        connection.execute("insert into results.odds_ratios (variable, level) values ('job', 3)")
+        found = connection.execute("select variable, odds_ratio, level from results.odds_ratios")
+        assert found.fetchall() == [("age", 2, None), ("job", None, 3)]
+        assert connection.execute("select index_name from duckdb_indexes()").fetchall() == [
+            ("mine",)
+        ]

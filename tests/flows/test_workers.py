@@ -4,21 +4,23 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 from distributed import Client, LocalCluster
 
-from benchmarks.surveys import survey
 from flows.pipeline import cluster as dask
 from flows.pipeline import forecast, workers
 from flows.pipeline.cache import Cache, key_of
 from flows.pipeline.learning import Learning
 from flows.pipeline.study import learn
+from flows.synthetic.cohorts import survey
 from ml.errors import InputError
-from ml.settings import Balancing
-from ml.training import registry
-from ml.training.stage import train
+from ml.models import CLASSIFIERS
+from ml.procedure import Procedure
+from ml.settings import Balancing, Recipe
 from tests.support import QUICK, planted, study
 
 ENDLESS = """
@@ -36,9 +38,10 @@ if __name__ == "__main__":
 
 
 def learned(cohort, pool):
-    return learn(
+    tables = learn(
         Learning(cohort, lambda name, inputs, compute: compute(workers.Dispatcher(name, pool)))
     )
+    return tables | {"models": tables["models"].drop("arrays")}  # an archive holds addresses
 
 
 def test_threads_processes_and_a_dask_cluster_that_loses_a_worker_give_the_same_tables():
@@ -129,9 +132,10 @@ def test_a_killed_worker_process_is_reported_plainly():
 
 
 def test_an_exhaustive_search_resumes_where_it_was_stopped(tmp_path, monkeypatch):
-    family = registry.FAMILIES["lightgbm"]
-    small = registry.Family(family.fit, family.candidates[:1], family.authors_grid[:3])
-    monkeypatch.setitem(registry.FAMILIES, "lightgbm", small)
+    entry = CLASSIFIERS["lightgbm"]
+    small = replace(entry, candidates=entry.candidates[:1], authors_grid=entry.authors_grid[:3])
+    monkeypatch.setitem(CLASSIFIERS, "lightgbm", small)
+    procedure = Procedure(["lightgbm"], Recipe(balancing=Balancing(), effort="exhaustive"), [])
     people, fits = planted(600), []
 
     def search(stop_after):
@@ -143,14 +147,8 @@ def test_an_exhaustive_search_resumes_where_it_was_stopped(tmp_path, monkeypatch
                 yield i, work(shared, item)
 
         def compute(units):
-            return train(
-                people,
-                ["lightgbm"],
-                Balancing(),
-                "exhaustive",
-                0,
-                workers.Dispatcher("train", pool, units),
-            )
+            run = workers.Dispatcher("train", pool, units)
+            return {"tuning": procedure.fit(people, run).tuning_}
 
         return Cache(tmp_path).tables("train", "key", compute)
 
@@ -158,21 +156,36 @@ def test_an_exhaustive_search_resumes_where_it_was_stopped(tmp_path, monkeypatch
         search(stop_after=12)
     resumed = search(stop_after=None)
     assert len(fits) == 4 * 5 + 5 + 1  # the grid, the winner's folds and the final fit: none twice
-    assert resumed["tuning"].equals(
-        train(people, ["lightgbm"], Balancing(), "exhaustive", 0)["tuning"]
-    )
+    assert resumed["tuning"].equals(procedure.fit(people).tuning_)
     assert not list(tmp_path.rglob("*.npy"))
 
 
-def test_the_forecast_scales_the_timed_units_to_every_trial_and_fit(monkeypatch):
-    cohort, _ = survey(study("models=lightgbm,svm", "variants=plain,selected"), 1, 0.3, [2018])
-    training = cohort.training.take(cohort.training.copies > 0)
-    monkeypatch.setattr(forecast, "ROWS", 100)
+def test_the_forecast_is_what_the_real_trials_and_fits_would_add_up_to(monkeypatch):
+    """With a made-up clock, on which a unit costs its rows, or for the SVM their square."""
+    settings = study("models=lightgbm,svm", "variants=plain,selected", "effort=exhaustive")
+    cohort, _ = survey(settings, 1, 0.3, [2018])
+    monkeypatch.setattr(forecast, "ROWS", 800)
     monkeypatch.setattr(forecast, "FEWEST", 1)
-    growth = np.count_nonzero(training.fold != 1) / 100
-    found = forecast.cpu_seconds(cohort, lambda label, work, shared, items: [1.0] * len(items))
-    grids = (3 + 576 / 6) * growth + (5 + 200) * growth**2
-    assert found == pytest.approx(1000 * len(training) / 100 + 2 * 5 * grids)
+
+    def costs(label, work, shared, items):
+        if isinstance(items, range):
+            return [len(shared[0].terms.outcome)] * len(items)
+        folds = shared[0] if isinstance(shared, tuple) else shared
+        return [len(folds[n].rows.outcome) ** (1 + (name == "svm")) for name, _, n in items]
+
+    spent = []
+
+    def counting(label, work, shared, items):
+        spent.extend(costs(label, work, shared, items))
+        raise InterruptedError
+
+    learning = Learning(cohort, lambda name, inputs, compute: compute(counting))
+    kept = pl.DataFrame({"variable": ["age"], "is_kept": True, "dropped_by": "vif"})
+    for stage in (learning.select, *[lambda: learning.train("selected", kept)] * 2):
+        with pytest.raises(InterruptedError):
+            stage()
+    assert len(spent) == 1000 + 2 * 5 * (579 + 203)
+    assert forecast.cpu_seconds(cohort, costs) == pytest.approx(sum(spent), rel=0.15)
 
 
 def test_the_forecast_fits_its_sample_however_rare_the_cases():

@@ -81,7 +81,7 @@ def test_curves():
 
 def test_logistic_regression_survives_separation():
     x = np.arange(20.0)
-    assert np.isfinite(logistic.fit(x, (x > 9) * 1, np.ones(20), ridge=1e-3)).all()
+    assert np.isfinite(logistic.line(x, (x > 9) * 1, np.ones(20))).all()
 
 
 @pytest.mark.parametrize("seed", range(10))

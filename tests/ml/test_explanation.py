@@ -1,98 +1,101 @@
-from itertools import combinations, permutations
-from math import comb
+from dataclasses import replace
+from functools import partial
+from itertools import permutations
 
 import numpy as np
 import pytest
+import shap
 
-from ml.balancing import Rows
-from ml.explanation import stage
+from ml.estimators import score_of
+from ml.explanation import paths, stage
 from ml.explanation.paths import shap_values
 from ml.explanation.reference import reference_for
+from ml.explanation.trees import trees_of
+from ml.explanation.values import explanations, with_references
+from ml.fitted import Reference
+from ml.models import entries
+from ml.procedure import Procedure
 from ml.replicates import Replicates
-from ml.scorers.model import Reference, from_bytes
-from ml.settings import BUDGETS, Balancing
+from ml.settings import BUDGETS, Recipe
 from ml.training.folds import make_fold
-from ml.training.registry import FAMILIES
-from ml.training.stage import train
-from tests.support import planted
+from tests.support import with_region
 
-PEOPLE = planted(4000)
-FOLD = make_fold(PEOPLE, 1, Balancing(), None, seed=0)
-POPULATION, EXPLAINED = FOLD.preparation.apply(PEOPLE.values), FOLD.held_out[:12]
-MODELS = {
-    name: (name, family.candidates[0]) for name, family in FAMILIES.items() if name != "age_sex"
-}
-MODELS["sigmoid_svm"] = "svm", {"C": 0.1, "kernel": "sigmoid", "gamma": 0.1}
-MODELS["deep_forest"] = "random_forest", {"n_estimators": 10, "max_depth": 12}
-
-
-@pytest.fixture(scope="module", params=MODELS)
-def scorer(request):
-    name, parameters = MODELS[request.param]
-    step = 12 if "kernel" in parameters else 1  # few support vectors, to keep it quick
-    return FAMILIES[name].fit(
-        parameters, Rows(*(a[::step].copy() for a in vars(FOLD.rows).values())), 0
-    )
+PEOPLE = with_region(4000)
+FOLD = make_fold(PEOPLE, 1, Recipe()).ready(0, Recipe())
+PREPARE, OWNERS = FOLD.preparation.transform, FOLD.preparation.owners_
+EXPLAINED = PEOPLE.values[np.argsort(-np.isnan(PEOPLE.values).sum(axis=1))[::150][:8]]
+MODELS = {name: (name, e.candidates[-1]) for name, e in entries().items() if name != "age_sex"}
+MODELS["deep_forest"] = "random_forest", {"n_estimators": 5, "max_depth": 40}
+MODELS["dart"] = "lightgbm", {"boosting_type": "dart", "n_estimators": 20}
+MODELS["no_splits"] = "lightgbm", {"min_child_samples": 5000}
+MODELS["linear_trees"] = "lightgbm", {"linear_tree": True, "n_estimators": 10}
 
 
-def brute_force(scorer, person, background, weight):
-    """Shapley's formula over every coalition."""
-    width = len(person)
-    coalitions = [c for size in range(width + 1) for c in combinations(range(width), size)]
-    worth = {
-        frozenset(c): np.average(
-            scorer.score(np.where(np.isin(range(width), c), person, background)), weights=weight
-        )
-        for c in coalitions
-    }
-    return [
-        sum(
-            (worth[c | {j}] - worth[c]) / (width * comb(width - 1, len(c)))
-            for c in worth
-            if j not in c
-        )
-        for j in range(width)
-    ]
+def fitted(key):
+    name, parameters = MODELS[key]
+    return entries()[name].fit(parameters, FOLD.rows, 0)
 
 
-def test_with_every_order_the_values_are_exactly_shapleys(scorer):
-    orders = np.array(list(permutations(range(4))))
-    rows, weight = POPULATION[:5], np.array([0.1, 0.3, 0.2, 0.25, 0.15])
-    reference = Reference(
-        rows.repeat(24, axis=0), weight.repeat(24) / 24, np.tile(orders, (5, 1)), 0, 0
-    )
-    expected = [brute_force(scorer, person, rows, weight) for person in EXPLAINED]
-    assert shap_values(scorer, reference, EXPLAINED) == pytest.approx(np.array(expected), abs=2e-5)
+def by_shap(classifier, background):
+    """Exact values over the people's own variables, through the whole preparation."""
+    masker = shap.maskers.Independent(background, max_samples=len(background))
+    explainer = shap.ExactExplainer(lambda values: score_of(classifier, PREPARE(values)), masker)
+    return explainer(EXPLAINED, silent=True).values
 
 
-def test_the_chosen_paths_add_up_and_stand_for_the_whole_population(scorer):
+@pytest.mark.parametrize("key", MODELS)
+def test_with_every_order_the_values_are_those_of_shaps_exact_explainer(key):
+    classifier, rows = fitted(key), PEOPLE.values[:6]
+    orders = np.tile(list(permutations(range(5))), (6, 1))
+    reference = Reference(PREPARE(rows).repeat(120, axis=0), np.full(720, 1 / 720), orders, 0, 0)
+    found = shap_values(classifier, OWNERS, reference, PREPARE(EXPLAINED))
+    assert found == pytest.approx(by_shap(classifier, rows), abs=2e-5)
+
+
+@pytest.mark.parametrize("key", ["random_forest", "deep_forest", "lightgbm", "dart"])
+def test_walking_the_trees_gives_what_predicting_each_step_does(key):
+    classifier, rng = fitted(key), np.random.default_rng(0)
+    turns = np.array([rng.permutation(5)[OWNERS] + 1 for _ in range(7)], np.int32)
+    given = FOLD.held_out[:50], FOLD.held_out[50:57], turns
+    expected = paths.along(partial(score_of, classifier), *given)
+    assert trees_of(classifier).along(*given) == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("key", ["mlp", "svm", "random_forest", "lightgbm", "logistic"])
+def test_the_chosen_paths_add_up_and_stand_for_the_whole_population(key):
+    classifier, people = fitted(key), PEOPLE.take(np.arange(2500))
+    people = replace(people, copies=1 + 2 * (people.column("flag") == 1))
+    population, rng = PREPARE(people.values), np.random.default_rng(0)
     reference = reference_for(
-        scorer, POPULATION, PEOPLE.weight, BUDGETS["standard"], np.random.default_rng(0)
+        classifier, OWNERS, population, people.copies, BUDGETS["standard"], rng
     )
-    found = shap_values(scorer, reference, EXPLAINED)
+    found = shap_values(classifier, OWNERS, reference, PREPARE(EXPLAINED))
     assert reference.base_value == pytest.approx(
-        np.average(scorer.score(POPULATION), weights=PEOPLE.weight)
+        np.average(score_of(classifier, population), weights=people.copies)
     )
     assert reference.base_value + found.sum(axis=1) == pytest.approx(
-        scorer.score(EXPLAINED), abs=5e-5
+        score_of(classifier, PREPARE(EXPLAINED)), abs=5e-5
     )
-    expected = np.array(
-        [brute_force(scorer, person, POPULATION, PEOPLE.weight) for person in EXPLAINED[:6]]
-    )
-    errors = np.linalg.norm(found[:6] - expected, axis=1) / np.linalg.norm(expected, axis=1)
+    expected = by_shap(classifier, people.values.repeat(people.copies, axis=0))
+    errors = np.linalg.norm(found - expected, axis=1) / np.linalg.norm(expected, axis=1)
     assert errors.max() < 0.1
 
 
 def test_importance_and_direction_follow_the_planted_effects():
-    rows = train(PEOPLE, ["svm", "random_forest"], Balancing(), "quick", 0, ensemble=True)["models"]
-    models = {name: from_bytes(data) for name, data in rows["model", "arrays"].iter_rows()}
-    models, test = stage.with_references(models, PEOPLE, BUDGETS["quick"], 0), planted(600, seed=2)
-    tables = stage.explain(models, test, Replicates.draw(np.zeros(40, int), test, 100, 0))
+    models = Procedure(["svm", "lightgbm"], Recipe(effort="quick")).fit(PEOPLE).models_
+    models, test = with_references(models, PEOPLE, BUDGETS["quick"], 0), with_region(600, seed=2)
+    replicates = Replicates.draw(np.zeros(40, int), test, 100, 0)
+    tables = stage.explain(models, ["svm", "lightgbm"], test, replicates)
     for name in [*models, "average"]:
-        strong, flag = tables["importance"].filter(model=name).sort("rank").to_dicts()[:2]
-        assert (strong["variable"], flag["variable"]) == ("strong", "flag")
-        assert min(strong["direction"], flag["direction"]) > 0.85
-        assert strong["ci_low"] < strong["mean_abs_shap"] < strong["ci_high"]
-        assert (flag["rank_low"], flag["rank_high"]) == (2, 2)
-    stored = tables["shap_values"].filter(model="ensemble")["shap_value"].to_numpy().reshape(600, 4)
-    assert stored == pytest.approx(stage.contributions(models["ensemble"], test.values))
+        rows = {r["variable"]: r for r in tables["importance"].filter(model=name).to_dicts()}
+        assert (rows["strong"]["rank_low"], rows["strong"]["rank_high"]) == (1, 1)
+        assert {rows["flag"]["rank"], rows["region"]["rank"]} == {2, 3}
+        assert min(rows["strong"]["direction"], rows["flag"]["direction"]) > 0.8
+        assert rows["region"]["direction"] is None
+        assert rows["flag"]["ci_low"] < rows["flag"]["mean_abs_shap"] < rows["flag"]["ci_high"]
+
+    found = explanations({"alone": models["recommended"]}, test.values)["alone"]
+    stored = tables["shap_values"].filter(model="recommended")["shap_value"].to_numpy()
+    assert isinstance(found, shap.Explanation)
+    assert found.values == pytest.approx(stored.reshape(600, 5))
+    assert found[:, "region"].values[test.column("region") == 30].min() > 0

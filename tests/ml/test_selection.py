@@ -4,57 +4,85 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from scipy import stats
-from scipy.special import expit
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
-from ml.selection import boruta, stumps, trial, vif
-from ml.selection.stage import KEPT_ANYWAY, select, trials_for
-from ml.settings import BUDGETS, Balancing, Selection
-from tests.support import planted
+from ml.errors import InputError
+from ml.selection import boruta, trial
+from ml.selection.stage import FORCED, KEPT_ANYWAY, collinearity_of, select
+from ml.settings import BUDGETS, Balancing, Recipe, Selection
+from tests.support import planted, with_column, with_outcome, with_region
 
 
-def selected(people, unavailable=None, **settings):
-    rows = select(
-        people, unavailable or {}, Selection(**settings), Balancing(), BUDGETS["standard"], 1
-    )
+def selected(people, unavailable=None, effort="standard", **settings):
+    recipe = Recipe(balancing=Balancing(), effort=effort, seed=1)
+    rows = select(people, unavailable or {}, Selection(**settings), recipe)
     return {row["variable"]: row for row in rows.to_dicts()}
 
 
-def with_column(people, name, column):
-    return replace(people, variables=(*people.variables, name), values=np.c_[people.values, column])
+def kept(people, **settings):
+    return {name for name, row in selected(people, **settings).items() if row["is_kept"]}
+
+
+def with_noise(people, count, rng):
+    for j in range(count):
+        people = with_column(people, f"noise_{j}", rng.normal(size=len(people)))
+    return people
 
 
 def test_vif_matches_statsmodels_on_the_duplicated_rows():
+    rng, people = np.random.default_rng(0), planted(200)
+    people = replace(people, values=rng.normal(size=(200, 4)) @ rng.normal(size=(4, 4)))
+    rows = sm.add_constant(np.repeat(people.values, people.copies, axis=0))
+    expected = [variance_inflation_factor(rows, j) for j in range(1, 5)]
+    assert collinearity_of(people).factors([0, 1, 2, 3]) == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_categorical_variables_vif_is_fox_and_monettes_whatever_its_codes():
+    people = with_region(2000).only(["strong", "region"])
+    people = people.take(~np.isnan(people.values[:, 1]))
+    people.values[:, 0] += 3 * (people.values[:, 1] == 30)
+    levels = 1.0 * (people.values[:, 1:] == [10, 20, 30, 40, 50])
+    inflation = 1 / (1 - sm.WLS(people.values[:, 0], levels, people.weight).fit().rsquared)
+    found = collinearity_of(people).factors([0, 1])
+    assert found == pytest.approx([inflation, inflation ** (1 / 4)], rel=1e-4)
+
+
+@pytest.mark.parametrize("order", [["strong", "proxy"], ["proxy", "strong"]])
+def test_of_a_collinear_pair_the_useful_one_stays_unless_the_other_is_forced(order):
+    people = planted(6000)
+    proxy = people.column("strong") + 0.45 * np.random.default_rng(5).normal(size=6000)
+    people = with_column(people, "proxy", proxy).only([*order, "flag", "noise"])
+    assert kept(people) == {"strong", "flag"}
+    assert kept(people, always=["proxy"]) == {"proxy", "flag"}
+    assert kept(people, always=["proxy", "strong"]) == {"proxy", "strong", "flag"}
+
+
+def test_a_useful_variable_is_not_lost_for_being_predictable_from_useless_ones():
+    """As sex is from height, haemoglobin and smoking."""
+    rng, people = np.random.default_rng(7), planted(6000).only(["flag", "strong"])
+    for name in ("height", "haemoglobin"):
+        people = with_column(people, name, people.column("flag") + 0.3 * rng.normal(size=6000))
+    assert selected(people, vif_drops="largest")["flag"]["dropped_by"] == "vif"
+    found = selected(people)
+    assert found["flag"]["is_kept"]
+    assert "collinear with flag" in {row["detail"] for row in found.values()}
+
+
+def test_a_forced_variable_is_kept_and_says_why_and_an_absent_one_is_refused():
+    found = selected(planted(), always=["noise"])["noise"]
+    assert (found["is_kept"], found["dropped_by"], found["detail"]) == (True, None, FORCED)
+    with pytest.raises(InputError, match="noise, which is absent in 2020"):
+        selected(planted(), {"noise": "absent in 2020"}, always=["noise"])
+
+
+def test_shadows_keep_a_variables_columns_together_and_follow_nothing():
     rng = np.random.default_rng(0)
-    values, copies = rng.normal(size=(200, 5)) @ rng.normal(size=(5, 5)), rng.integers(1, 5, 200)
-    rows = sm.add_constant(np.repeat(values, copies, axis=0))
-    expected = [variance_inflation_factor(rows, j) for j in range(1, 6)]
-    assert vif.inflation(vif.correlation(values, copies)) == pytest.approx(expected, rel=1e-6)
-
-
-@pytest.mark.parametrize(("count", "rarity"), [(1003, 1), (2_000_003, 1), (2_000_003, 1e-3)])
-@pytest.mark.parametrize(("add_up", "bins"), [(stumps.flag_sums, 2), (stumps.bin_sums, 32)])
-def test_a_split_from_integer_sums_is_the_one_from_exact_sums(count, rarity, add_up, bins):
-    rng = np.random.default_rng(0)
-    column, weight = rng.integers(bins, size=count, dtype=np.uint8), rng.uniform(0.5, 3, count)
-    is_left, fitted = column < bins // 2, rarity * rng.uniform(0.2, 0.4, count)
-    outcome = rng.random(count) < rarity * np.where(is_left, 0.02, 0.9)
-    g, h = (
-        np.bincount(~is_left, weight * slope) for slope in (outcome - fitted, fitted * (1 - fitted))
-    )
-    slopes, unit = stumps.packed_slopes(*np.float32([1 / fitted - 1, outcome, weight]))
-    _, cut, *steps = stumps.best_split(add_up(column, slopes), unit)
-    assert cut == bins // 2 - 1
-    assert steps == pytest.approx(g / (h + 1), rel=1e-4)
-
-
-def test_shadows_hold_the_same_values_but_follow_neither_their_variable_nor_each_other():
-    rng = np.random.default_rng(0)
-    columns, rows = np.tile(rng.normal(size=5000), (3, 1)), rng.permutation(5000)[:3000]
-    both = trial.with_shadows(columns, rows, rng)
-    assert np.array_equal(both[:3], columns[:, rows])
-    assert np.array_equal(np.sort(both[3:]), np.sort(both[:3]))
-    assert np.corrcoef(both[2:]) == pytest.approx(np.eye(4), abs=0.06)
+    columns, belongs = np.tile(rng.normal(size=(3000, 1)), 3), np.eye(2, dtype=bool)[[0, 1, 0]]
+    shadows = trial.shuffled(columns, belongs, rng)
+    assert np.array_equal(np.sort(shadows, axis=0), np.sort(columns, axis=0))
+    assert trial.grouping(belongs).argmax(axis=1).tolist() == [0, 0, 1]
+    assert np.array_equal(shadows[:, 0], shadows[:, 1])
+    assert np.corrcoef([columns[:, 0], *shadows.T[1:]]) == pytest.approx(np.eye(3), abs=0.06)
 
 
 def test_the_chance_of_another_verdict_matches_a_simulation():
@@ -85,16 +113,46 @@ def test_each_variable_gets_the_verdict_that_was_planted():
     )
 
 
-def test_a_rare_condition_is_found_among_many_noisy_measurements():
-    rng, people = np.random.default_rng(3), planted(12_000)
-    rare = rng.random(12_000) < 0.015
-    outcome = rng.random(12_000) < expit(-2.5 + people.column("strong") + 1.5 * rare)
-    people = with_column(
-        replace(people.only(["strong"]), outcome=outcome.astype(np.int8)), "rare", rare
-    )
-    for j in range(12):
-        people = with_column(people, f"noise_{j}", rng.normal(size=12_000))
-    assert [name for name, row in selected(people).items() if row["is_kept"]] == ["strong", "rare"]
+def test_effects_of_every_shape_are_found_among_noise():
+    rng, count = np.random.default_rng(3), 12_000
+    people = with_region(count).only(["region"])
+    x = {name: rng.normal(size=count) for name in ("line", "step", "u", "left", "right", "gappy")}
+    x["rare"], x["gappy"][:600] = rng.random(count) < 0.015, np.nan
+    margin = 0.2 * x["line"] + 0.6 * (x["step"] > 1.3) + 0.13 * x["u"] ** 2 + 1.1 * x["rare"]
+    margin += 0.18 * x["left"] * x["right"] + 0.7 * np.isnan(x["gappy"])
+    margin += 0.45 * (people.column("region") == 30) - 2.5
+    for name, column in x.items():
+        people = with_column(people, name, column)
+    found = kept(with_noise(with_outcome(people, margin), 20, rng))
+    assert found >= {"region", *x}
+    assert len(found) <= len(x) + 2
+
+
+def test_noise_is_rarely_kept_however_few_the_variables_or_many_the_categories():
+    verdicts = []
+    for seed in range(25):
+        rng, people = np.random.default_rng(seed + 50), planted(1000, seed)
+        people = with_column(people, "region", rng.integers(15, size=1000))
+        found = selected(replace(people, categorical=("region",)), effort="quick")
+        verdicts += [found[name]["is_kept"] for name in ("noise", "noisy_count", "region")]
+    assert np.mean(verdicts) <= 0.05
+
+
+def test_an_association_that_only_the_sampling_made_is_not_kept():
+    people = planted(10_000)
+    decoy = np.random.default_rng(1).random(10_000) < 0.4
+    ease = np.where(decoy, 2.5, 1)
+    people = with_outcome(people, people.column("strong") - 2.8 + np.log(ease))
+    people = with_column(people, "decoy", decoy)
+    assert "decoy" in kept(people)
+    assert kept(replace(people, weight=people.weight / np.where(people.outcome, ease, 1))) == {
+        "strong"
+    }
+
+
+@pytest.mark.parametrize("learner", ["forest", "boosted"])
+def test_tree_learners_find_strong_effects(learner):
+    assert kept(with_region(), effort="quick", learner=learner) == {"strong", "flag", "region"}
 
 
 def test_when_boruta_keeps_nothing_all_are_kept_and_say_so():
@@ -107,15 +165,16 @@ def test_stopping_early_changes_only_marked_verdicts(seed):
     rng = np.random.default_rng(seed)
     rates = np.r_[0, 1, 0.02, 0.97, rng.random(26) if seed else np.full(26, 0.1)]
     outcomes = rng.random((1000, 30)) < rates
-    people = planted(100)
-    people = replace(people, variables=tuple(map(str, range(30))), values=np.zeros((100, 30)))
 
     def verdicts(effort):
-        trials = trials_for(people, Selection(), Balancing(), BUDGETS[effort], 0)
-        return boruta.boruta(trials, lambda label, work, shared, numbers: outcomes[list(numbers)])
+        def run(label, work, shared, numbers):
+            return outcomes[list(numbers)]
+
+        found = boruta.boruta(None, 30, 0.05, BUDGETS[effort].boruta_trials, 0, run)
+        return {column.name: column.to_numpy() for column in found}
 
     early, full = verdicts("standard"), verdicts("exhaustive")
     assert full["trials"][0] == 1000
-    assert early["trials"][0] <= (160 if seed else 48)
+    assert early["trials"][0] <= (96 if seed else 48)
     assert (early["is_kept"] == full["is_kept"])[~early["is_borderline"]].all()
     assert (np.abs(rates[early["is_borderline"]] - 0.55) < 0.25).all()

@@ -21,7 +21,7 @@ STRATA = EVERYONE.unique("psu").sort("psu")["stratum"].to_numpy()
 ROWS = EVERYONE.filter(is_eligible=1).with_columns(
     participant_id=pl.int_range(pl.len()), copies=1, fold=0
 )
-PEOPLE = People.from_frames(ROWS, ROWS[list(KINDS)])
+PEOPLE = People.from_frames(ROWS, ROWS[list(KINDS)], [])
 
 
 def as_in_r(name):
@@ -64,7 +64,7 @@ def test_the_papers_tests_ignore_the_design():
 
 def test_odds_ratios():
     kinds = {name: kind for name, kind in KINDS.items() if name != "bmi"}
-    rows = odds_ratios(PEOPLE, STRATA, kinds).to_dicts()
+    rows = odds_ratios(PEOPLE, STRATA, kinds, {}).to_dicts()
     assert [row["variable"] for row in rows] == list(kinds)
     for row in rows:
         name, step = f"{row['variable']}_log_odds", row["per_units"]
@@ -72,6 +72,18 @@ def test_odds_ratios():
         assert row["std_error"] / step == as_in_r(f"{name}_se")
         assert np.log(row["ci_low"]) / step == as_in_r(f"{name}_low")
         assert row["p_value"] == as_in_r(f"{name}_p")
+
+
+def test_a_categorical_variable_has_one_test_and_an_odds_ratio_for_each_level():
+    kinds, stress = {"stress": "categorical"}, PEOPLE.column("stress")
+    table = characteristics(PEOPLE, STRATA, kinds, is_by_row=False)
+    assert table["p_value"].unique().item() == as_in_r("stress_as_categories_p")
+    assert table["standardised_difference"][0] > 0
+    odds = table["case_estimate"] / table["non_case_estimate"]
+    levels = np.unique(stress).tolist()
+    found = odds_ratios(PEOPLE, STRATA, kinds, {"stress": levels[1]})
+    assert found["level"].to_list() == [levels[0], *levels[2:]]
+    assert found["odds_ratio"].to_list() == pytest.approx(np.delete(odds / odds[1], 1))
 
 
 def test_rao_wu_replicates_give_the_design_based_error():

@@ -44,6 +44,7 @@ keep("age_p", svyttest(age ~ outcome, design)$p.value)
 keep("bmi_p", svyttest(bmi ~ outcome, subset(design, !is.na(bmi)))$p.value)
 keep("stress_p", svyranktest(stress ~ outcome, design)$p.value)
 keep("is_female_p", svychisq(~ is_female + outcome, design)$p.value)
+keep("stress_as_categories_p", svychisq(~ stress + outcome, design)$p.value)
 keep("case_bmi", coef(svymean(~bmi, subset(design, outcome == 1), na.rm = TRUE)))
 
 fit <- svyglm(outcome ~ age + is_female + stress, design, family = quasibinomial(), epsilon = 1e-14)

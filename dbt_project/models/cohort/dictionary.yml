@@ -14,8 +14,8 @@ models:
       - name: kind
         data_type: varchar
         description: >-
-          binary, ordinal or continuous; input for a question that only feeds a derived
-          variable.
+          binary, ordinal, categorical or continuous; input for a question that only feeds a
+          derived variable.
       - name: is_predictor
         data_type: boolean
         description: Whether the study offers it to the models.

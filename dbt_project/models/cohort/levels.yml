@@ -1,6 +1,6 @@
 models:
   - name: levels
-    description: One row per level of an ordinal variable.
+    description: One row per level of an ordinal or categorical variable.
     columns:
       - name: variable
         data_type: varchar

@@ -18,9 +18,9 @@ select
     years.survey_year,
     coalesce(moments.answered, 0) as answered,
     1 - coalesce(moments.answered, 0) / nullif(years.in_scope, 0) as missing_share,
-    round(moments.mean, 6) as mean,
+    case when variables.kind != 'categorical' then round(moments.mean, 6) end as mean,
     case
-        when moments.answered > 0
+        when variables.kind != 'categorical' and moments.answered > 0
             then round(sqrt(greatest(moments.mean_square - pow(moments.mean, 2), 0)), 6)
     end as std_dev
 from {{ ref('dictionary') }} as variables

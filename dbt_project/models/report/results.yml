@@ -60,7 +60,7 @@ sources:
             description: The variant that headline tables use.
           - name: recommended_model
             data_type: varchar
-            description: The model with the highest cross-validated AUC.
+            description: The name of the model that `score` uses unless told otherwise.
           - name: recommended_variant
             data_type: varchar
             description: That model's variant.
@@ -183,8 +183,8 @@ sources:
           - name: kind
             data_type: varchar
             description: >-
-              binary, ordinal or continuous; input for a question that only feeds a derived
-              variable.
+              binary, ordinal, categorical or continuous; input for a question that only feeds a
+              derived variable.
           - name: is_predictor
             data_type: boolean
             description: Whether the study offers it to the models.
@@ -197,7 +197,7 @@ sources:
             description: Position in listings.
 
       - name: levels
-        description: One row per level of an ordinal variable of a run.
+        description: One row per level of an ordinal or categorical variable of a run.
         columns:
           - *run_id
           - *variable
@@ -222,7 +222,7 @@ sources:
             description: Share of people in scope who have none.
           - name: mean
             data_type: double
-            description: Weighted mean.
+            description: Weighted mean. Null for categories.
           - name: std_dev
             data_type: double
             description: Weighted standard deviation.
@@ -240,7 +240,9 @@ sources:
             description: availability, vif or boruta.
           - name: detail
             data_type: varchar
-            description: Why it is unavailable, or why it is kept although Boruta rejected it.
+            description: >-
+              Why it is unavailable, for whose sake VIF dropped it, or why it is kept although
+              Boruta rejected it.
           - name: vif
             data_type: double
             description: Variance inflation factor when dropped, or else among those that passed.
@@ -265,7 +267,7 @@ sources:
           - &model
             name: model
             data_type: varchar
-            description: mlp, svm, random_forest, lightgbm, ensemble or a baseline's name.
+            description: mlp, svm, random_forest, lightgbm, ensemble, recommended or a baseline.
           - &variant
             name: variant
             data_type: varchar
@@ -292,11 +294,13 @@ sources:
           - *variant
           - name: parameters
             data_type: varchar
-            description: JSON of the chosen hyperparameters.
+            description: >-
+              JSON of the chosen hyperparameters, or of a combination's shares, and of the share of
+              the survey weights that the fits used.
           - *cv_auc
           - name: is_recommended
             data_type: boolean
-            description: Whether it has the run's highest cross-validated AUC.
+            description: Whether it is the run's recommended model.
           - &threshold
             name: threshold
             data_type: double
@@ -318,7 +322,7 @@ sources:
           - *sort_order
           - name: arrays
             data_type: blob
-            description: The model as plain arrays, in NumPy's npz format, without pickle.
+            description: The model, in a form that loads without running stored code.
 
       - name: predictions
         description: One row per test person, model and variant.
@@ -471,7 +475,8 @@ sources:
             description: Worst rank in the 95% interval.
           - name: direction
             data_type: double
-            description: Weighted correlation between the variable and its SHAP value.
+            description: >-
+              Weighted correlation between the variable and its SHAP value. Null for categories.
 
       - name: dependence
         description: Mean SHAP value of one variable, by bins of it and levels of a second.
@@ -495,13 +500,13 @@ sources:
             description: Weighted mean SHAP value.
 
       - name: characteristics
-        description: One row per variable, or level of an ordinal one, for cases and non-cases.
+        description: One row per variable, or level of one with levels, for cases and non-cases.
         columns:
           - *run_id
           - *variable
           - name: level
             data_type: double
-            description: The level of an ordinal variable. Null for other kinds.
+            description: The level of an ordinal or categorical variable. Null for other kinds.
           - name: non_case_people
             data_type: bigint
             description: >-
@@ -523,7 +528,9 @@ sources:
             description: Weighted standard deviation among cases.
           - name: standardised_difference
             data_type: double
-            description: Difference of the variable's means, in pooled standard deviations.
+            description: >-
+              Difference of the variable's means, in pooled standard deviations. For categories,
+              the Mahalanobis distance between their shares.
           - name: test
             data_type: varchar
             description: The test behind the p-value.
@@ -564,7 +571,8 @@ sources:
 
       - name: odds_ratios
         description: >-
-          One row per variable of a survey-weighted logistic regression on all eligible people.
+          One row per variable, or level of a categorical one, of a survey-weighted logistic
+          regression on all eligible people.
         columns:
           - *run_id
           - *variable
@@ -584,6 +592,9 @@ sources:
           - name: p_value
             data_type: double
             description: Two-sided Wald p-value.
+          - name: level
+            data_type: double
+            description: The category that is set against the reference. Null for other kinds.
 
       - name: newcomers
         description: >-

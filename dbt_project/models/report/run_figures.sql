@@ -63,7 +63,7 @@ performance as (
     inner join runs on metrics.run_id = runs.run_id
     where
         metrics.metric in ('auc', 'calibration_intercept', 'calibration_slope')
-        and (metrics.variant = runs.main_variant or metrics.model = 'logistic')
+        and (metrics.variant = runs.main_variant or metrics.model in ('recommended', 'logistic'))
 ),
 
 ranks as (

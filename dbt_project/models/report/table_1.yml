@@ -2,7 +2,7 @@ models:
   - name: table_1
     description: >-
       Characteristics of cases and non-cases in the newest run. One row per variable, or level
-      of an ordinal one.
+      of an ordinal or categorical one.
     columns:
       - name: run_id
         data_type: varchar
@@ -26,11 +26,11 @@ models:
       - name: kind
         data_type: varchar
         description: >-
-          binary, ordinal or continuous; input for a question that only feeds a derived
-          variable.
+          binary, ordinal, categorical or continuous; input for a question that only feeds a
+          derived variable.
       - name: level
         data_type: double
-        description: The level of an ordinal variable. Null for other kinds.
+        description: The level of an ordinal or categorical variable. Null for other kinds.
       - name: level_label
         data_type: varchar
         description: What the level means.

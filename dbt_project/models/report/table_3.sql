@@ -1,3 +1,4 @@
+{%- set names = classifiers(source('results', 'importance'), ref('latest_run')).split(',') -%}
 -- The paper's layout: each model in the main variant, then the average in every variant.
 with importance as (
     select
@@ -11,7 +12,7 @@ with importance as (
 wide as (
     select
         variable,
-        {%- for name in ['mlp', 'svm', 'random_forest', 'lightgbm'] %}
+        {%- for name in names %}
             max(mean_abs_shap) filter (where is_main and model = '{{ name }}') as {{ name }},
         {%- endfor %}
         {%- for name in ['selected_balanced', 'selected', 'balanced', 'plain'] %}

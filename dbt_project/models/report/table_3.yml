@@ -1,6 +1,9 @@
 models:
   - name: table_3
     description: Importance in the newest run. One row per variable.
+    config:
+      contract:
+        enforced: false # a further classifier adds a column
     columns:
       - name: run_id
         data_type: varchar

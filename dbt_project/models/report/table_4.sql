@@ -1,7 +1,8 @@
+{%- set names = classifiers(source('results', 'importance'), ref('latest_run')).split(',') -%}
 with directions as (
     select
         importance.variable,
-        {%- for name in ['mlp', 'svm', 'random_forest', 'lightgbm', 'average'] %}
+        {%- for name in names + ['average'] %}
             max(importance.direction) filter (where importance.model = '{{ name }}') as {{ name }},
         {%- endfor %}
         max(importance.rank) filter (where importance.model = 'average') as rank
@@ -28,5 +29,5 @@ cross join {{ ref('latest_run') }} as run
 inner join {{ source('results', 'variables') }} as variables
     on run.run_id = variables.run_id and directions.variable = variables.variable
 left join {{ source('results', 'odds_ratios') }} as odds
-    on run.run_id = odds.run_id and directions.variable = odds.variable
+    on run.run_id = odds.run_id and directions.variable = odds.variable and odds.level is null
 order by directions.rank

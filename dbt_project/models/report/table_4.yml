@@ -2,6 +2,9 @@ models:
   - name: table_4
     description: >-
       Direction of each association in the newest run. One row per variable of the main variant.
+    config:
+      contract:
+        enforced: false # a further classifier adds a column
     columns:
       - name: run_id
         data_type: varchar
@@ -25,8 +28,8 @@ models:
       - name: kind
         data_type: varchar
         description: >-
-          binary, ordinal or continuous; input for a question that only feeds a derived
-          variable.
+          binary, ordinal, categorical or continuous; input for a question that only feeds a
+          derived variable.
       - name: mlp
         data_type: double
         description: Correlation between the variable and its SHAP value in the MLP.

@@ -122,8 +122,8 @@ sources:
           - name: kind
             data_type: varchar
             description: >-
-              binary, ordinal or continuous; input for a question that only feeds a derived
-              variable.
+              binary, ordinal, categorical or continuous; input for a question that only feeds a
+              derived variable.
           - name: minimum
             data_type: double
             description: The lowest plausible value.

@@ -1,0 +1,51 @@
+"""Synthetic cohorts made in memory by the dbt models' own SQL, with the truth beside them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import polars as pl
+
+from flows.ingest import yearly
+from flows.ingest.store import YearFile
+from flows.ingest.table import Table
+from flows.pipeline.cohort import DESCRIBED, Cohort
+from flows.study.codebook import needed_variables
+from flows.study.settings import Study
+from flows.synthetic.files import draw_year
+from flows.warehouse import inline, raw
+from flows.warehouse.database import Connection, connect
+
+PAPER_YEARS = range(2007, 2019)
+
+
+def batches_of(years: dict[int, pl.DataFrame]) -> Iterator[raw.Batch]:
+    for given in years.values():
+        for year, rows in yearly.split_years(Table("synthetic", given)):
+            design = yearly.design_of(rows, yearly.design_columns(rows.columns, year), "synthetic")
+            file = YearFile(year, f"hn{year % 100:02}_all", "", len(rows), True)
+            yield raw.Batch(file, design, rows)
+
+
+def load_years(connection: Connection, study: Study, years: dict[int, pl.DataFrame]) -> None:
+    raw.load(connection, study, batches_of(years), needed_variables(study, is_table=False))
+
+
+def in_memory(study: Study, batches: Iterable[raw.Batch], variables: list[str]) -> Cohort:
+    with connect() as connection:
+        raw.load(connection, study, batches, variables)
+        for model in (*DESCRIBED, "participants", "duplicated"):
+            inline.build(connection, model)
+        return Cohort.read(connection, study, schema="main")
+
+
+def cohort_of(study: Study, years: dict[int, pl.DataFrame]) -> Cohort:
+    return in_memory(study, batches_of(years), needed_variables(study, is_table=False))
+
+
+def survey(
+    study: Study, seed: int, scale: float = 1, years: Sequence[int] = PAPER_YEARS
+) -> tuple[Cohort, pl.DataFrame]:
+    """A cohort, and each of its rows' true values."""
+    drawn = {year: draw_year(year, scale, seed) for year in years}
+    cohort = cohort_of(study, {year: rows for year, (_, rows) in drawn.items()})
+    truth = pl.concat(people.sort("source_id") for people, _ in drawn.values())
+    return cohort, truth

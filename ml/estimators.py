@@ -1,0 +1,64 @@
+"""Fitting any scikit-learn classifier with weights, and giving a margin a probability."""
+
+import warnings
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline
+from sklearn.utils import resample
+from sklearn.utils.validation import has_fit_parameter
+
+from ml.balancing import Rows
+
+# The MLP is stopped early on purpose, and a small cohort has fewer people than the SVM has centres.
+warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.neural_network")
+warnings.filterwarnings("ignore", "n_components > n_samples")
+
+
+def fit_weighted(model: BaseEstimator, rows: Rows, seed: int = 0) -> BaseEstimator:
+    """One that takes no weights is given rows drawn in proportion to them."""
+    prefix, last = "", model
+    if isinstance(model, Pipeline):
+        prefix, last = f"{model.steps[-1][0]}__", model[-1]
+    if has_fit_parameter(last, "sample_weight"):
+        weight = rows.weight.astype(rows.values.dtype)
+        return model.fit(rows.values, rows.outcome, **{f"{prefix}sample_weight": weight})
+    if np.ptp(rows.weight) > 0:
+        everyone = np.arange(len(rows.weight))
+        rows = rows.take(resample(everyone, sample_weight=rows.weight, random_state=seed))
+    return model.fit(rows.values, rows.outcome)
+
+
+def score_of(classifier: BaseEstimator, prepared: np.ndarray) -> np.ndarray:
+    return classifier.predict_proba(prepared)[:, 1].astype(float)
+
+
+class PlattScaled(ClassifierMixin, BaseEstimator):
+    """Platt's sigmoid on the margins of the fitted rows.
+
+    CalibratedClassifierCV would fit the machine five more times, although the procedure goes on
+    to recalibrate every model out of fold.
+    """
+
+    def __init__(self, estimator: BaseEstimator) -> None:
+        self.estimator = estimator
+
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
+        weight = np.ones(len(y)) if sample_weight is None else sample_weight
+        self.estimator_ = fit_weighted(clone(self.estimator), Rows(X.astype(float), y, weight))
+        self.sigmoid_ = LogisticRegression(C=100).fit(self.margins(X), y, weight)
+        self.classes_ = self.sigmoid_.classes_
+        return self
+
+    def margins(self, X: np.ndarray) -> np.ndarray:
+        # In double precision, because a kernel's large coefficients of opposite sign cancel.
+        return self.estimator_.decision_function(X.astype(float))[:, None]
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return self.sigmoid_.predict_proba(self.margins(X))
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.sigmoid_.predict(self.margins(X))

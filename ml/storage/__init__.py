@@ -1,0 +1,1 @@
+"""Fitted models as bytes. Loading one runs no stored code."""
