@@ -16,7 +16,7 @@ from ml.evaluation.metrics import metrics
 from ml.evaluation.stage import predict
 from ml.explanation import paths
 from ml.explanation.paths import shap_values
-from ml.explanation.reference import reference_for
+from ml.explanation.reference import enough, references_for
 from ml.fitted import Model, Reference
 from ml.procedure import Procedure
 from ml.replicates import Replicates
@@ -112,9 +112,10 @@ class Stages:
                     if tried.is_accurate:
                         break
 
-        choosing, chosen = timed(
-            reference_for, classifier, owners, population, training.weight, BUDGET, rng
+        choosing, ladder = timed(
+            references_for, classifier, owners, population, training.weight, BUDGET, rng
         )
+        chosen = enough(ladder)
         walking, found = timed(shap_values, classifier, owners, chosen, people)
         ours = choosing + walking
         ways = sorted(stock_ways(), key=lambda tried: tried.cost.cpu)

@@ -67,3 +67,10 @@ class Model:
     def base_value(self) -> float:
         pairs = zip(self.members, self.references, strict=True)
         return sum(member.share * reference.base_value for member, reference in pairs)
+
+    @property
+    def shap_error(self) -> float:
+        pairs = zip(self.members, self.references, strict=True)
+        return float(
+            np.linalg.norm([member.share * reference.error for member, reference in pairs])
+        )

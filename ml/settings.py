@@ -108,7 +108,7 @@ BUDGETS: dict[Effort, Budget] = {
         explained=2048,
         background=2048,
         pilots=24,
-        paths=(32, 48, 72, 108),
+        paths=(8, 12, 18, 27, 40, 60, 90, 135),
     ),
     "exhaustive": Budget(
         boruta_trials=1000,

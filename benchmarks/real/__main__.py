@@ -30,7 +30,7 @@ def main(data: str, peers_python: str, *parts: str) -> None:
         workers.cores(), get_context("spawn"), workers.single_threaded
     ) as pool:
         if "accuracy" in (parts or PARTS):
-            accuracy.report(pool, Path(peers_python), tasks, range(FIRST_SEED, FIRST_SEED + 5))
+            accuracy.report(pool, Path(peers_python), tasks, FIRST_SEED)
         if "selection" in (parts or PARTS):
             selection.report(pool, real, range(FIRST_SEED, FIRST_SEED + 20))
         if "calibration" in (parts or PARTS):

@@ -12,12 +12,13 @@ import numpy as np
 import polars as pl
 
 from benchmarks.measure import show, timed
-from benchmarks.real.tasks import LARGE, Task, with_predictors
+from benchmarks.real.tasks import Task, with_predictors
 from ml import roc
 from ml.people import People
 from ml.procedure import Procedure
 
 PEERS = ("AutoGluon", "CatBoost")
+SPLITS = {20_000: 2, 2000: 5, 0: 20}  # by the least number of people
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 
 
@@ -81,13 +82,13 @@ def lines(splits: pl.DataFrame) -> Iterator[list[str]]:
     ]
 
 
-def report(pool: Executor, python: Path, tasks: list[Task], seeds: range) -> None:
-    """A large table takes only the first two seeds."""
-    is_large = {task: len(task.cohort(0).eligible_rows) >= LARGE for task in tasks}
+def report(pool: Executor, python: Path, tasks: list[Task], first_seed: int) -> None:
+    """A small table's test set is noisy and cheap, so it gets more splits."""
+    sizes = {task: len(task.cohort(0).eligible_rows) for task in tasks}
     jobs = [
-        pool.submit(one_split, python, task, seed)
-        for task in sorted(tasks, key=is_large.get, reverse=True)
-        for seed in (seeds[:2] if is_large[task] else seeds)
+        pool.submit(one_split, python, task, first_seed + k)
+        for task in sorted(tasks, key=sizes.get, reverse=True)
+        for k in range(next(count for least, count in SPLITS.items() if sizes[task] >= least))
     ]
     header = ["Task", "People", "Splits", "Our AUC", *(f"Less {peer}'s" for peer in PEERS)]
     show(

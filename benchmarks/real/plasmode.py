@@ -43,7 +43,7 @@ def true_terms(
         own = [measured.pop() for _ in range(1 + (shape == "interaction"))]
         x = normal_scores(columns[own[0]])
         if shape == "threshold":
-            term = x > np.quantile(x, rng.uniform(0.5, 0.9))
+            term = x > np.quantile(x[x < x.max()], rng.uniform(0.5, 0.9))
         elif shape == "U-shaped":
             term = x**2
         elif shape == "interaction":

@@ -14,7 +14,6 @@ from flows.workspace import Workspace
 from ml.people import People
 
 KOREAN_YEAR = "hn20_all.csv"
-LARGE = 20_000  # people
 
 
 @dataclass(frozen=True)

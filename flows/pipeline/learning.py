@@ -47,7 +47,7 @@ def model_row(name: str, model: Model) -> dict[str, object]:
         "calibration_intercept": model.calibration[0],
         "calibration_slope": model.calibration[1],
         "base_value": model.base_value,
-        "shap_error": max(reference.error for reference in model.references),
+        "shap_error": model.shap_error,
         "arrays": to_bytes(model),
     }
 

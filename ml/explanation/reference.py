@@ -5,6 +5,8 @@ either converge slowly. So a large pool of paths is walked for a few pilot peopl
 paths and weights that best reproduce the pool's mean for them are used for everyone.
 """
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 from sklearn.base import BaseEstimator
 
@@ -15,7 +17,7 @@ from ml.fitted import Reference
 from ml.settings import Budget
 
 HELD_OUT = slice(2, None, 4)  # pilots that only measure the error
-SMALL_ERROR = 0.03
+SMALL_ERROR, FEWEST_PATHS = 0.03, 40
 
 
 def matched_weights(features: np.ndarray, start: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -63,8 +65,8 @@ def pool(
 
 
 def choose_paths(
-    pilot: np.ndarray, weight: np.ndarray, sums: np.ndarray, count: int
-) -> tuple[list[int], np.ndarray]:
+    pilot: np.ndarray, weight: np.ndarray, sums: np.ndarray, counts: Sequence[int]
+) -> Iterator[tuple[list[int], np.ndarray]]:
     """Orthogonal least squares: adds the path that most reduces the pilots' error, and repeats."""
     deviation = pilot - weight @ pilot
     gram = deviation @ deviation.T
@@ -77,26 +79,27 @@ def choose_paths(
         np.ones(len(gram)),
         gram.diagonal().copy(),
     )
-    for _ in range(min(count, len(gram))):
+    for _ in range(min(max(counts), len(gram))):
         merit = np.where(unexplained > 0, unexplained**2 / np.maximum(variance, 1e-12), 0)
         merit[chosen] = -1
         chosen.append(best := int(np.argmax(merit)))
         column = (gram[best] - factor[:, best] @ factor) / np.sqrt(variance[best])
         unexplained = unexplained - column * unexplained[best] / np.sqrt(variance[best])
         variance, factor = variance - column**2, np.vstack([factor, column])
-    among = gram[np.ix_(chosen, chosen)]
-    return chosen, constrained_fit(among, np.zeros(len(chosen)), sums[:, chosen], sums @ weight)
+    for some in (chosen[:count] for count in counts):
+        among = gram[np.ix_(some, some)]
+        yield some, constrained_fit(among, np.zeros(len(some)), sums[:, some], sums @ weight)
 
 
-def reference_for(
+def references_for(
     classifier: BaseEstimator,
     owners: np.ndarray,
     values: np.ndarray,
     weight: np.ndarray,
     budget: Budget,
     rng: np.random.Generator,
-) -> Reference:
-    """`values` and `weight` are those of the training population."""
+) -> list[Reference]:
+    """With ever more paths. `values` and `weight` are those of the training population."""
     rows, share, base_value = pool(
         score_of(classifier, values), values, weight, budget.background, rng
     )
@@ -115,10 +118,18 @@ def reference_for(
     sizes = np.abs(np.tensordot(share, walked, 1)).mean(axis=1, keepdims=True)
     fitted = np.delete(walked / (sizes + 0.02), HELD_OUT, axis=2).reshape(len(rows), -1)
     sums = np.array([np.ones(len(rows)), score])
-    target = np.tensordot(share, walked, 1)
-    for count in budget.paths:
-        chosen, weights = choose_paths(fitted, share, sums, count)
+    target, found = np.tensordot(share, walked, 1), []
+    for chosen, weights in choose_paths(fitted, share, sums, budget.paths):
         missed = np.tensordot(weights, walked[chosen], 1) - target
-        if (error := float(np.linalg.norm(missed[:, HELD_OUT], axis=0).mean())) < SMALL_ERROR:
-            break
-    return Reference(rows[chosen], weights, orders[chosen], base_value, error)
+        error = float(np.linalg.norm(missed[:, HELD_OUT], axis=0).mean())
+        found.append(Reference(rows[chosen], weights, orders[chosen], base_value, error))
+    return found
+
+
+def enough(references: list[Reference], share: float = 1.0) -> Reference:
+    """The shortest that is accurate enough for a classifier with this share of a model.
+
+    Members' errors are independent, so a whole model ends up as accurate as a lone classifier.
+    """
+    usable = (r for r in references if len(r.rows) >= FEWEST_PATHS * share)
+    return next((r for r in usable if r.error < SMALL_ERROR / share**0.5), references[-1])

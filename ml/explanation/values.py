@@ -4,9 +4,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from ml.explanation.paths import shap_values
-from ml.explanation.reference import reference_for
+from ml.explanation.reference import enough, references_for
 from ml.fitted import Member, Model, Reference
 from ml.parallel import Runner, random_stream, serial
 from ml.people import People
@@ -16,43 +17,39 @@ if TYPE_CHECKING:
     import shap
 
 CHUNK = 1024  # people in one unit of work
-# The models of one procedure share their preparation and members, so each member is done once.
-Shared = tuple[dict[str, Member], np.ndarray, np.ndarray]  # the members, owners and prepared rows
+Population = tuple[dict[str, BaseEstimator], np.ndarray, np.ndarray, np.ndarray, Budget, int]
 
 
-def shared_by(models: dict[str, Model], values: np.ndarray) -> Shared:
-    preparation = next(iter(models.values())).preparation
-    members = {member.name: member for model in models.values() for member in model.members}
-    return members, preparation.owners_, preparation.transform(values)
-
-
-def reference_of(shared: tuple[Shared, np.ndarray, Budget, int], name: str) -> Reference:
-    (members, owners, prepared), weight, budget, seed = shared
+def references_of(shared: Population, name: str) -> list[Reference]:
+    classifiers, owners, prepared, weight, budget, seed = shared
     rng = random_stream(seed, "reference", name)
-    return reference_for(members[name].classifier, owners, prepared, weight, budget, rng)
+    return references_for(classifiers[name], owners, prepared, weight, budget, rng)
 
 
 def with_references(
     models: dict[str, Model], training: People, budget: Budget, seed: int, run: Runner = serial
 ) -> dict[str, Model]:
-    """The models, made ready to explain."""
-    shared = shared_by(models, training.only(next(iter(models.values())).variables).values)
-    names = list(shared[0])
-    found = run("SHAP backgrounds", reference_of, (shared, training.weight, budget, seed), names)
-    references = dict(zip(names, found, strict=True))
-    return {
-        name: replace(
-            model, members=[replace(m, reference=references[m.name]) for m in model.members]
-        )
-        for name, model in models.items()
-    }
+    """The models of one procedure, made ready to explain. A member of several is walked once."""
+    classifiers = {m.name: m.classifier for model in models.values() for m in model.members}
+    first, names = next(iter(models.values())), list(classifiers)
+    prepared = first.preparation.transform(training.only(first.variables).values)
+    shared = classifiers, first.preparation.owners_, prepared, training.weight, budget, seed
+    found = dict(zip(names, run("SHAP backgrounds", references_of, shared, names), strict=True))
+
+    def ready(member: Member) -> Member:
+        return replace(member, reference=enough(found[member.name], member.share))
+
+    return {name: replace(m, members=list(map(ready, m.members))) for name, m in models.items()}
 
 
-def chunk_of(shared: Shared, item: tuple[str, int]) -> np.ndarray:
-    (members, owners, prepared), (name, first) = shared, item
-    member = members[name]
-    assert member.reference, "with_references comes first"
-    return shap_values(member.classifier, owners, member.reference, prepared[first : first + CHUNK])
+def chunk_of(shared: tuple[dict[str, Model], np.ndarray], item: tuple[str, int]) -> np.ndarray:
+    (models, values), (name, first) = shared, item
+    model, owners = models[name], models[name].preparation.owners_
+    people = model.preparation.transform(values[first : first + CHUNK])
+    pairs = zip(model.members, model.references, strict=True)
+    return np.sum(
+        [m.share * shap_values(m.classifier, owners, r, people) for m, r in pairs], axis=0
+    )
 
 
 def explanations(
@@ -61,13 +58,12 @@ def explanations(
     """Of each model's score, for people with these values of its variables."""
     import shap
 
-    shared, starts = shared_by(models, values), range(0, len(values), CHUNK)
-    items = [(name, first) for first in starts for name in shared[0]]
-    chunks = dict(zip(items, run("SHAP values", chunk_of, shared, items), strict=True))
-    by_member = {name: np.vstack([chunks[name, first] for first in starts]) for name in shared[0]}
+    starts = range(0, len(values), CHUNK)
+    items = [(name, first) for name in models for first in starts]
+    chunks = iter(run("SHAP values", chunk_of, (models, values), items))
     return {
         name: shap.Explanation(
-            np.sum([member.share * by_member[member.name] for member in model.members], axis=0),
+            np.vstack([next(chunks) for _ in starts]),
             np.full(len(values), model.base_value),
             values,
             feature_names=model.variables,

@@ -10,7 +10,7 @@ from lightgbm import Booster
 from scipy.special import expit
 from sklearn.metrics.pairwise import rbf_kernel, sigmoid_kernel
 
-from ml.explanation.reference import reference_for
+from ml.explanation.reference import enough, references_for
 from ml.fitted import Member, Model, Reference
 from ml.prepare import Preparation
 from ml.settings import BUDGETS
@@ -133,7 +133,9 @@ def migrated(data: bytes) -> Model:
         if not reference.orders.size:  # a forest kept its whole pool of rows, and no paths
             rows, weight, rng = reference.rows, reference.weight, np.random.default_rng(0)
             budget = BUDGETS["standard"]
-            reference = reference_for(classifier, np.arange(width), rows, weight, budget, rng)
+            reference = enough(
+                references_for(classifier, np.arange(width), rows, weight, budget, rng)
+            )
         members.append(Member(str(number), classifier, 1 / len(stored["scorers"]), reference))
     variables, calibration = stored["variables"], stored["calibration"]
     ranges = dict(zip(variables, stored["training_range"].T.tolist(), strict=True))

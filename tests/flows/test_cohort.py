@@ -52,7 +52,7 @@ def test_every_year_is_recoded_to_the_truth():
     files = [rows.sort(pl.col("^(ID|id)$")) for rows in files]
 
     def has_answers(name):
-        """Whether the person's file has the variable's columns, filled in and with no code for no answer."""
+        """Whether the variable's columns are in the person's file, and hold real answers."""
         wanted, found = raw_columns(with_inputs([name], settings), settings), []
         first = int(bundled()[name]["first_year"])
         for year, rows in enumerate(files, start=2007):

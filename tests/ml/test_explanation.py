@@ -9,7 +9,7 @@ import shap
 from ml.estimators import score_of
 from ml.explanation import paths, stage
 from ml.explanation.paths import shap_values
-from ml.explanation.reference import reference_for
+from ml.explanation.reference import enough, references_for
 from ml.explanation.trees import trees_of
 from ml.explanation.values import explanations, with_references
 from ml.fitted import Reference
@@ -66,8 +66,8 @@ def test_the_chosen_paths_add_up_and_stand_for_the_whole_population(key):
     classifier, people = fitted(key), PEOPLE.take(np.arange(2500))
     people = replace(people, copies=1 + 2 * (people.column("flag") == 1))
     population, rng = PREPARE(people.values), np.random.default_rng(0)
-    reference = reference_for(
-        classifier, OWNERS, population, people.copies, BUDGETS["standard"], rng
+    reference = enough(
+        references_for(classifier, OWNERS, population, people.copies, BUDGETS["standard"], rng)
     )
     found = shap_values(classifier, OWNERS, reference, PREPARE(EXPLAINED))
     assert reference.base_value == pytest.approx(
@@ -79,6 +79,22 @@ def test_the_chosen_paths_add_up_and_stand_for_the_whole_population(key):
     expected = by_shap(classifier, people.values.repeat(people.copies, axis=0))
     errors = np.linalg.norm(found - expected, axis=1) / np.linalg.norm(expected, axis=1)
     assert errors.max() < 0.1
+
+
+def test_a_combination_needs_fewer_paths_of_each_member_and_is_as_accurate():
+    people = PEOPLE.take(np.arange(1500))
+    names = ["mlp", "svm", "lightgbm", "logistic"]
+    models = Procedure(names, Recipe(effort="quick")).fit(people).models_
+    models = with_references(models, replace(people, weight=np.ones(1500)), BUDGETS["standard"], 0)
+    combined = models.pop("recommended")
+    paths_of = [
+        sum(len(r.rows) for r in model.references) for model in (combined, *models.values())
+    ]
+    assert paths_of[0] < sum(paths_of[1:]) / 2
+    masker = shap.maskers.Independent(people.values, max_samples=1500)
+    expected = shap.ExactExplainer(combined.score, masker)(EXPLAINED, silent=True).values
+    found = explanations({"": combined}, EXPLAINED)[""].values
+    assert (np.linalg.norm(found - expected, axis=1) / np.linalg.norm(expected, axis=1)).max() < 0.1
 
 
 def test_importance_and_direction_follow_the_planted_effects():
