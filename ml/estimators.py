@@ -13,8 +13,9 @@ from sklearn.utils.validation import has_fit_parameter
 
 from ml.balancing import Rows
 
-# The MLP is stopped early on purpose, and a small cohort has fewer people than the SVM has centres.
-warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.neural_network")
+# The MLP and the lasso are stopped early on purpose.
+warnings.filterwarnings("ignore", category=ConvergenceWarning, module=".*(neural_network|_sag)")
+# A small cohort has fewer people than the SVM has centres.
 warnings.filterwarnings("ignore", "n_components > n_samples")
 
 

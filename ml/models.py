@@ -103,7 +103,7 @@ CLASSIFIERS = {
             for trees, leaves, rate, ridge, share in (
                 (400, 14, 0.05, 20, 0.6),
                 (250, 12, 0.06, 100, 0.4),
-                (100, 4, 0.06, 10, 0.3),
+                (120, 6, 0.05, 5, 1.0),
             )
         ],
         authors_grids.LIGHTGBM,
@@ -111,9 +111,17 @@ CLASSIFIERS = {
 }
 
 SPLINE_LOGISTIC = Pipeline([("splines", Splines()), ("fit", LogisticRegression(max_iter=500))])
+RIDGES = [{"C": cost} for cost in (0.03, 0.005, 0.2)]
+# Not liblinear, whose one random stream is shared by all threads.
+LASSO = {"C": 0.2, "l1_ratio": 1, "solver": "saga", "tol": 0.003, "max_iter": 100}
 BASELINES = {
     "logistic": Entry(
-        "Spline logistic", SPLINE_LOGISTIC, [{"fit__C": cost} for cost in (0.03, 0.005, 0.2)]
+        "Spline logistic",
+        SPLINE_LOGISTIC,
+        [
+            {f"fit__{name}": value for name, value in penalty.items()}
+            for penalty in (*RIDGES, LASSO)
+        ],
     ),
     "age_sex": Entry("Age and sex", SPLINE_LOGISTIC, [{"fit__C": 1.0}]),
 }

@@ -2,7 +2,7 @@
 
 python -m benchmarks.real DATA PEERS_PYTHON [accuracy] [selection] [calibration]
 
-The defaults were tuned on `cvd.csv` alone, and on seeds below 100.
+The defaults were tuned on `cvd.csv` and the Korean study `extended`, with seeds below 100.
 """
 
 import sys

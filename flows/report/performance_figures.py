@@ -116,7 +116,7 @@ def subgroups(content: Content) -> Captioned:
     axes.set_xlabel("Test AUC (95% CI)")
     axes.invert_yaxis()
     return figure, (
-        f"{model_name(model, variant)} in subgroups of the test set, with cases of people in "
-        "brackets. The dashed line is everyone. Groups with under five cases are not shown. "
-        "Within an age band, age can no longer separate people."
+        f"The recommended model, {model_name(model, variant)}, in subgroups of the test set, with "
+        "cases of people in brackets. The dashed line is everyone. Groups with under five cases "
+        "are not shown. Within an age band, age can no longer separate people."
     )

@@ -7,7 +7,7 @@ from ml import logistic
 from ml.people import People
 
 # With few cases this keeps the shares nearly equal. With many, the better models take over.
-RIDGE = 40
+RIDGE = 20
 LEAST_SHARE = 0.03  # a smaller one is not worth its time in scoring
 # A model that ranks no better than chance gets nearly the prevalence, in the order of its scores.
 MIN_SLOPE = 1e-3
