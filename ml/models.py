@@ -1,4 +1,4 @@
-"""The models. A new classifier is one entry of CLASSIFIERS, and needs nothing else."""
+"""The models. A new classifier is one entry of CLASSIFIERS."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -111,9 +111,9 @@ CLASSIFIERS = {
 }
 
 SPLINE_LOGISTIC = Pipeline([("splines", Splines()), ("fit", LogisticRegression(max_iter=500))])
-RIDGES = [{"C": cost} for cost in (0.03, 0.005, 0.2)]
+RIDGES: list[Parameters] = [{"C": cost} for cost in (0.03, 0.005, 0.2)]
 # Not liblinear, whose one random stream is shared by all threads.
-LASSO = {"C": 0.2, "l1_ratio": 1, "solver": "saga", "tol": 0.003, "max_iter": 100}
+LASSO: Parameters = {"C": 0.2, "l1_ratio": 1, "solver": "saga", "tol": 0.003, "max_iter": 100}
 BASELINES = {
     "logistic": Entry(
         "Spline logistic",

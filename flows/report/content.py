@@ -22,6 +22,7 @@ CRUDE = ("estimate", "ci_low", "ci_high")
 STANDARDISED = ("standardised", "standardised_low", "standardised_high")
 BASELINES = ("logistic", "age_sex", "framingham")
 VARIANTS = {"selected_balanced": "S+B", "selected": "S", "balanced": "B", "plain": "plain"}
+CLEAR_DIRECTION = 0.3
 VARIANT_KEY = "S: variable selection. B: class balancing."
 SYNTHETIC = "SYNTHETIC DATA: these figures test the software and describe no real people."
 NO_SIGNAL = (
@@ -40,14 +41,17 @@ def model_name(model: str, variant: str) -> str:
     return model_label(model) + ("" if is_single else f" ({VARIANTS[variant]})")
 
 
-def direction_in_words(row: dict[str, Any]) -> str:
-    """Of a row of Table 4."""
-    correlation = row["average"]
+def direction_in_words(row: dict[str, Any], classifiers: list[str]) -> str:
+    """Of a row of Table 4. A classifier that misses a curve or an interaction still fits some
+    slope, so a direction needs all of them."""
     if row["kind"] == "categorical":
         return "differs by category"
-    if correlation is None or abs(correlation) < 0.3:
-        return "no clear direction"
-    return "more cases" if correlation > 0 else "fewer cases"
+    correlations = [row[name] for name in classifiers if row[name] is not None]
+    if min(correlations, default=0) >= CLEAR_DIRECTION:
+        return "more cases"
+    if max(correlations, default=0) <= -CLEAR_DIRECTION:
+        return "fewer cases"
+    return "no clear direction"
 
 
 def number(value: float | None, digits: int = 3, sign: str = "") -> str:

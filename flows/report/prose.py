@@ -71,7 +71,7 @@ def findings(content: Content) -> list[str]:
                 f"difference in AUC of {estimate_of(row)}."
             )
     top = content.report("table_4").head(5).to_dicts()
-    named = [f"{r['label']} ({direction_in_words(r)})" for r in top]
+    named = [f"{r['label']} ({direction_in_words(r, content.classifiers)})" for r in top]
     lines.append(
         f"The classifiers relied most on {listed(named)}. The brackets say what goes with a "
         "higher value or a yes."

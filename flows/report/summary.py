@@ -72,6 +72,8 @@ def summary(connection: Connection) -> str:
     content = Content(connection)
     run, prevalence = content.run, content.results("prevalence", domain="all").row(0, named=True)
     selection = content.results("selection")
+    forced = len(content.settings["selection"]["always"])
+    of_them = f", of which selection.always lists {forced}" * bool(forced)
     cv_aucs = {
         (m, v): auc
         for m, v, auc in content.results("models")["model", "variant", "cv_auc"].iter_rows()
@@ -82,7 +84,7 @@ def summary(connection: Connection) -> str:
         f"{run['years'] or 'prepared table'}",
         f"Cohort: {run['people']:,} people, {run['eligible']:,} eligible, {run['cases']:,} cases. "
         f"Prevalence {estimate_of(prevalence, 2, 100)}%.",
-        f"Variables: {selection['is_kept'].sum()} of {len(selection)} kept.",
+        f"Variables: {selection['is_kept'].sum()} of {len(selection)} kept{of_them}.",
         "",
         ROW.format("Model", "CV AUC", "Test AUC (95% CI)", "Sens.", "Spec.", ""),
     ]
@@ -104,7 +106,9 @@ def summary(connection: Connection) -> str:
         "Top factors by mean |SHAP| (associations with existing disease, not causes):",
     ]
     for row in content.report("table_4").head(TOP).to_dicts():
-        lines.append(f"  {row['rank']}. {row['label']}: {direction_in_words(row)}")
+        lines.append(
+            f"  {row['rank']}. {row['label']}: {direction_in_words(row, content.classifiers)}"
+        )
     lines += [f"  {NO_SIGNAL}"] * content.is_near_chance
     if changed := changes(content):
         lines += ["", f"Since run {run['previous_run_id']}:", *(f"  {line}" for line in changed)]

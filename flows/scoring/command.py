@@ -93,8 +93,9 @@ def scored(
         "implausible": names_where(people.is_implausible, people.variables),
         "outside_training_range": names_where(is_unseen, people.variables),
     }
-    for name in np.array(model.variables)[np.isnan(given).all(axis=0)]:
-        log.info("%s has no values for %s, so it is imputed for everyone.", table.name, name)
+    for j in np.flatnonzero(np.isnan(given).all(axis=0)):
+        how = "everyone gets the typical value" if is_absent[:, j].all() else "it counts as blank"
+        log.info("%s has no values for %s, so %s.", table.name, model.variables[j], how)
     return pl.DataFrame(columns).with_columns(
         model=pl.lit(stored.name),
         variant=pl.lit(stored.variant),

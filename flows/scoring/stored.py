@@ -1,5 +1,6 @@
 """Finding a model in the warehouse."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,5 +44,7 @@ def load_model(
             query = "select model || ' ' || variant from results.models where run_id = ?"
             known = ", ".join(row[0] for row in connection.execute(query, [run[0]]).fetchall())
             raise InputError(f"Run {run[0]} has no such model and variant. It has: {known}.")
-    study = Study.model_validate_json(run[1])
+    settings = json.loads(run[1])
+    del settings["models"]  # the run may have had a classifier that is no longer listed
+    study = Study.model_validate(settings)
     return Stored(run[0], study, run[2], run[3], run[4], found[0], found[1], from_bytes(found[2]))

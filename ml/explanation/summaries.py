@@ -15,16 +15,19 @@ def mean_absolute(shap: np.ndarray, people: People, replicates: Replicates) -> n
 
 
 def directions(shap: np.ndarray, people: People) -> np.ndarray:
-    """Each variable's weighted correlation with its SHAP value, among those who have a value.
+    """Each variable's weighted correlation with its SHAP value.
 
+    A gap counts as the mean, so a variable that matters only by being missing has no direction.
     NaN for categories, which have no order, and for a variable that the model ignores.
     """
     found = np.full(len(people.variables), np.nan)
-    for j, name in enumerate(people.variables):
-        known = ~np.isnan(people.values[:, j])
-        pair = np.array([shap[known, j], people.values[known, j]])
-        if name not in people.categorical and known.any() and np.ptp(pair, axis=1).min() > 1e-9:
-            covariance = np.cov(pair, aweights=people.weight[known])
+    for j, (name, column) in enumerate(zip(people.variables, people.values.T, strict=True)):
+        if name in people.categorical or not (known := ~np.isnan(column)).any():
+            continue
+        mean = np.average(column[known], weights=people.weight[known])
+        pair = np.array([shap[:, j], np.where(known, column, mean)])
+        if np.ptp(pair, axis=1).min() > 1e-9:
+            covariance = np.cov(pair, aweights=people.weight)
             found[j] = covariance[0, 1] / np.sqrt(covariance.diagonal().prod())
     return found.clip(-1, 1)
 

@@ -73,7 +73,9 @@ def by_vif(people: People, settings: Selection, recipe: Recipe) -> dict[str, dic
         names[j]: {
             "vif": factors[j],
             "dropped_by": None if j in left else "vif",
-            "detail": f"collinear with {names[reasons[j]]}" if j in reasons else None,
+            "detail": f"collinear with {', '.join(names[k] for k in reasons[j])}"
+            if reasons.get(j)
+            else None,
         }
         for j in everything
     }

@@ -54,14 +54,14 @@ def drop_collinear(
     limit: float,
     forced: Collection[int],
     misfit: Misfit | None,
-) -> tuple[list[int], dict[int, float], dict[int, int]]:
-    """Returns the variables left, each one's last VIF, and for whose sake any was dropped.
+) -> tuple[list[int], dict[int, float], dict[int, list[int]]]:
+    """Returns the variables left, each one's last VIF, and what any dropped one was collinear with.
 
     While some VIF is over the limit, one of that variable and its partners goes: the one that
     is missed least. Without `misfit`, the variable itself goes, as in the paper. A forced one
     never does.
     """
-    left, last, reasons = list(variables), dict[int, float](), dict[int, int]()
+    left, last, reasons = list(variables), dict[int, float](), dict[int, list[int]]()
     while True:
         factors = dict(zip(left, collinearity.factors(left), strict=True))
         last |= factors
@@ -80,6 +80,5 @@ def drop_collinear(
         if misfit and len(free) > 1:
             losses = {j: round(misfit([k for k in left if k != j]), 1) for j in free}
             dropped = min(free, key=lambda j: (losses[j], -j))
-        if dropped != worst:
-            reasons[dropped] = worst
+        reasons[dropped] = suspects[1:] if dropped == worst else [worst]
         left.remove(dropped)

@@ -9,6 +9,7 @@ import skops.io
 from lightgbm import Booster
 from sklearn.base import BaseEstimator
 from sklearn.tree._tree import Tree
+from skops.io.exceptions import UntrustedTypesFoundException
 
 from ml.errors import InputError
 from ml.estimators import score_of
@@ -53,6 +54,11 @@ def from_bytes(data: bytes) -> Model:
             raise ValueError(f"it has the newer format {content['format']}")
         require_unchanged(content["model"])
         return content["model"]
+    except UntrustedTypesFoundException as error:
+        raise InputError(
+            f"The stored model is not allowed to load. {str(error).splitlines()[0]} If they belong "
+            "to a classifier of your own, list them in the `parts` of its entry in ml/models.py."
+        ) from error
     except (*UNREADABLE, zipfile.BadZipFile) as error:
         raise InputError(
             f"The stored model cannot be read ({error}). Upgrade knhanes-cvd, or train it again "

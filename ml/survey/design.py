@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 import svy
+from scipy import stats
 
 from ml.people import People
 
@@ -75,11 +76,21 @@ def prevalence(
 def logistic_regression(
     people: People, strata: np.ndarray, terms: Sequence[np.ndarray]
 ) -> pl.DataFrame:
-    """One row per term. Empty if the model cannot be fitted."""
+    """One row per term. Empty if the model cannot be fitted.
+
+    Each has the design's degrees of freedom, PSUs less strata. svy would also subtract the number
+    of terms, which leaves a small survey with one.
+    """
     columns = {f"x{j}": term for j, term in enumerate(terms)}
     survey = sample(people, strata, np.ones(len(people), bool), **columns)
     try:
         fit = survey.glm.fit("y", x=list(columns), family="binomial", where=DOMAIN, tol=1e-12)
     except svy.ModelError:
         return pl.DataFrame()
-    return fit.to_polars().filter(pl.col("term") != "_intercept_")
+    rows, psus = fit.to_polars().filter(pl.col("term") != "_intercept_"), np.unique(people.psu)
+    t = stats.t(max(len(psus) - len(np.unique(strata[psus])), 1))
+    return rows.with_columns(
+        conf_low=pl.col("estimate") - t.ppf(0.975) * pl.col("std_err"),
+        conf_high=pl.col("estimate") + t.ppf(0.975) * pl.col("std_err"),
+        p_value=2 * t.sf(np.abs(rows["statistic"].to_numpy())),
+    )

@@ -10,6 +10,7 @@ from ml.estimators import score_of
 from ml.explanation import paths, stage
 from ml.explanation.paths import shap_values
 from ml.explanation.reference import enough, references_for
+from ml.explanation.summaries import directions
 from ml.explanation.trees import trees_of
 from ml.explanation.values import explanations, with_references
 from ml.fitted import Reference
@@ -115,3 +116,12 @@ def test_importance_and_direction_follow_the_planted_effects():
     assert isinstance(found, shap.Explanation)
     assert found.values == pytest.approx(stored.reshape(600, 5))
     assert found[:, "region"].values[test.column("region") == 30].min() > 0
+
+
+def test_a_variable_that_matters_by_being_missing_has_no_direction():
+    people = PEOPLE.only(["strong"])
+    is_blank = np.arange(len(people))[:, None] % 5 == 0
+    gappy = replace(people, values=np.where(is_blank, np.nan, people.values))
+    slight = 0.01 * np.nan_to_num(gappy.values)
+    assert directions(slight, gappy).item() > 0.99
+    assert abs(directions(slight + is_blank, gappy).item()) < 0.05

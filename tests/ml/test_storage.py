@@ -44,9 +44,11 @@ def test_stored_code_is_never_run(tmp_path):
     buffer, model = io.BytesIO(), from_bytes(STORED)
     np.savez(buffer, outline=np.array([Hostile()], object))
     calling = to_bytes(replace(model, preparation=FunctionTransformer(os.getcwd)))
-    for data in (pickle.dumps(Hostile()), buffer.getvalue(), calling, STORED[:-40]):
+    for data in (pickle.dumps(Hostile()), buffer.getvalue(), STORED[:-40]):
         with pytest.raises(InputError, match="train it again"):
             from_bytes(data)
+    with pytest.raises(InputError, match=r"not allowed.*getcwd.*`parts`"):
+        from_bytes(calling)
     assert not (tmp_path / "ran").exists()
 
 

@@ -51,8 +51,8 @@ fit <- svyglm(outcome ~ age + is_female + stress, design, family = quasibinomial
 for (term in c("age", "is_female", "stress")) {
   keep(paste0(term, "_log_odds"), coef(fit)[term])
   keep(paste0(term, "_log_odds_se"), SE(fit)[term])
-  keep(paste0(term, "_log_odds_low"), confint(fit)[term, 1])
-  keep(paste0(term, "_log_odds_p"), summary(fit)$coefficients[term, 4])
+  keep(paste0(term, "_log_odds_low"), confint(fit, ddf = degf(design))[term, 1])
+  keep(paste0(term, "_log_odds_p"), summary(fit, df.resid = degf(design))$coefficients[term, 4])
 }
 write.csv(
   data.frame(name = names(values), value = sprintf("%.15g", values)),

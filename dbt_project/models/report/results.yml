@@ -241,7 +241,7 @@ sources:
           - name: detail
             data_type: varchar
             description: >-
-              Why it is unavailable, for whose sake VIF dropped it, or why it is kept although
+              Why it is unavailable, what it is collinear with, or why it is kept although
               Boruta rejected it.
           - name: vif
             data_type: double
@@ -476,7 +476,8 @@ sources:
           - name: direction
             data_type: double
             description: >-
-              Weighted correlation between the variable and its SHAP value. Null for categories.
+              Weighted correlation between the variable and its SHAP value, with gaps at the mean.
+              Null for categories.
 
       - name: dependence
         description: Mean SHAP value of one variable, by bins of it and levels of a second.
