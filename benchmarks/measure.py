@@ -13,6 +13,7 @@ from typing import Any
 
 import psutil
 
+COSTS = ["CPU s", "Wall s", "Peak GB"]
 KNHANES = Path(sys.executable).with_name("knhanes")
 
 

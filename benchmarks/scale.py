@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import KNHANES, command, machine, show
+from benchmarks.measure import COSTS, KNHANES, command, machine, show
 
 WRITE = """
 import sys
@@ -40,6 +40,6 @@ if __name__ == "__main__":
     print("Synthetic data.", machine())
     show(
         "Scale",
-        ["People", "CPU s", "Wall s", "Peak GB"],
+        ["People", *COSTS],
         rows(int(sys.argv[1]) if sys.argv[1:] else 8),
     )

@@ -9,9 +9,7 @@ import warnings
 from pathlib import Path
 
 from benchmarks import interfaces
-from benchmarks.measure import Cost, machine, show
-
-COSTS = ["CPU s", "Wall s", "Peak GB"]
+from benchmarks.measure import COSTS, Cost, machine, show
 
 
 def main(seed: int = 7) -> None:
@@ -30,8 +28,7 @@ def main(seed: int = 7) -> None:
     single_threaded()
     warnings.simplefilter("ignore")
     stages = Stages(survey(load_study("cvd"), seed)[0])
-    header = ["Stage", *COSTS, "Stock way", *COSTS, "Ratio", "Quality"]
-    show("Against stock libraries", header, stages.rows())
+    stages.report("Against stock libraries")
 
     recipe, aucs = authors.recipe(survey(load_study("paper"), seed)[0], stages.passed_vif, seed)
     totals = {"All, against one of our variants": interfaces.ONE_VARIANT}

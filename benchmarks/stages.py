@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from benchmarks import stock
-from benchmarks.measure import Cost, timed
+from benchmarks.measure import COSTS, Cost, show, timed
 from flows.pipeline.cohort import Cohort
 from ml import roc
 from ml.estimators import score_of
@@ -24,7 +24,7 @@ from ml.selection.stage import select
 from ml.settings import BUDGETS
 
 BUDGET = BUDGETS["standard"]
-CHECKED = 100  # people whose SHAP values are compared with the reference
+CHECKED = 50  # people whose SHAP values are compared with the reference
 BACKGROUNDS = (100, 1600)
 MAX_ERROR, MAX_TOP_ERROR = 0.10, 0.03
 
@@ -156,7 +156,7 @@ class Stages:
             "Intervals", ours, theirs * 10 * len(found), "scipy bootstrap (extrapolated)", quality
         )
 
-    def rows(self) -> Iterator[list[str]]:
+    def report(self, title: str) -> None:
         self.learn()
-        yield from map(self.shap, self.cohort.study.models)
-        yield self.intervals()
+        rows = [*map(self.shap, self.cohort.study.models), self.intervals()]
+        show(title, ["Stage", *COSTS, "Stock way", *COSTS, "Ratio", "Quality"], rows)

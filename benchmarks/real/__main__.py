@@ -1,6 +1,6 @@
-"""Accuracy, selection and calibration on real people, beside the best peers.
+"""Accuracy, selection, calibration and SHAP on real people, beside the best peers.
 
-python -m benchmarks.real DATA PEERS_PYTHON [accuracy] [selection] [calibration]
+python -m benchmarks.real DATA PEERS_PYTHON [accuracy] [selection] [calibration] [shap]
 
 The defaults were tuned on `cvd.csv` and the Korean study `extended`, with seeds below 100.
 """
@@ -13,18 +13,20 @@ from pathlib import Path
 from benchmarks.measure import machine
 from benchmarks.real import accuracy, calibration, selection
 from benchmarks.real.tasks import tasks_in, with_predictors
+from benchmarks.stages import Stages
 from flows.pipeline import workers
 
 FIRST_SEED = 100
-PARTS = ("accuracy", "selection", "calibration")
+FOR_EXACT_SHAP = 10_000  # people, at most: all of them are the reference's background
+PARTS = ("accuracy", "selection", "calibration", "shap")
 
 
 def main(data: str, peers_python: str, *parts: str) -> None:
     if not (tasks := tasks_in(Path(data))):
         raise SystemExit(f"DATA={data} has no CSV files. docs/validation.md describes them.")
     print("Real people.", machine())
-    cohorts = (task.cohort(FIRST_SEED) for task in tasks)
-    real = max((with_predictors(c, c.people(c.eligible_rows)) for c in cohorts), key=len)
+    first = tasks[0].cohort(FIRST_SEED)
+    real = with_predictors(first, first.people(first.eligible_rows))
     # Each job has one core to itself, and its CPU time is that of its own process.
     with ProcessPoolExecutor(
         workers.cores(), get_context("spawn"), workers.single_threaded
@@ -35,6 +37,12 @@ def main(data: str, peers_python: str, *parts: str) -> None:
             selection.report(pool, real, range(FIRST_SEED, FIRST_SEED + 20))
         if "calibration" in (parts or PARTS):
             calibration.report(pool, real, range(FIRST_SEED, FIRST_SEED + 20))
+    if "shap" in (parts or PARTS):
+        workers.single_threaded()
+        task, cohort = next(
+            (t, c) for t in tasks if len((c := t.cohort(FIRST_SEED)).eligible_rows) < FOR_EXACT_SHAP
+        )
+        Stages(cohort).report(f"Against stock libraries, on {task.name}")
 
 
 if __name__ == "__main__":

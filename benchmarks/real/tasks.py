@@ -34,7 +34,9 @@ class Task:
 
 
 def tasks_in(folder: Path) -> list[Task]:
-    paths = sorted(path for path in folder.glob("*.csv") if path.name != KOREAN_YEAR)
+    """The plasmode takes its people from the first, which is cvd.csv if there is one."""
+    paths = [path for path in folder.glob("*.csv") if path.name != KOREAN_YEAR]
+    paths.sort(key=lambda path: (path.stem != "cvd", path.name))
     found = [Task(f"US {path.stem.replace('_', ' ')}", path) for path in paths]
     if (year := folder / KOREAN_YEAR).exists():
         found += [Task(f"Korea 2020 `{study}`", year, study) for study in ("cvd", "extended")]

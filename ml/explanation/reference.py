@@ -17,7 +17,7 @@ from ml.fitted import Reference
 from ml.settings import Budget
 
 HELD_OUT = slice(2, None, 4)  # pilots that only measure the error
-SMALL_ERROR, FEWEST_PATHS = 0.03, 40
+SMALL_ERROR, FEWEST_PATHS = 0.03, 60
 
 
 def matched_weights(features: np.ndarray, start: np.ndarray, target: np.ndarray) -> np.ndarray:
