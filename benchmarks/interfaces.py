@@ -18,7 +18,7 @@ WHOLE_STUDY = "`run`, four variants"
 STACK = """
 import glob, sys, polars as pl
 years = [pl.read_parquet(path).select(pl.exclude("^zz_.*$")) for path in glob.glob(sys.argv[1])]
-pl.concat(years, how="diagonal").write_csv(sys.argv[2])
+pl.concat(years, how="diagonal").sample(int(sys.argv[3]), seed=0).write_csv(sys.argv[2])
 """
 
 
@@ -87,18 +87,13 @@ def costs(home: Path, seed: int) -> Iterator[tuple[str, Cost]]:
         command(KNHANES, "synth", "--out", data, "--seed", seed, "--years", 2019)
         yield "`refresh/scheduled`, a thirteenth year", deployment("refresh/scheduled")
 
-    command(sys.executable, "-c", STACK, whole / "parquet/*.parquet", home / "people.csv")
-    score = (
-        KNHANES,
-        "score",
-        home / "people.csv",
-        "--out",
-        home / "scores.csv",
-        "--workspace",
-        whole,
-    )
-    yield "`score`, 97,622 raw rows, no reasons", command(*score, "--contributions", 0)
-    yield "`score`, with reasons", command(*score)
+    def score(count: int, *options: object) -> Cost:
+        people, out = home / "people.csv", home / "scores.csv"
+        command(sys.executable, "-c", STACK, whole / "parquet/*.parquet", people, count)
+        return command(KNHANES, "score", people, "--out", out, "--workspace", whole, *options)
+
+    yield "`score`, 97,622 raw rows, no reasons", score(97_622, "--contributions", 0)
+    yield "`score`, 10,000 with reasons", score(10_000)
 
     query, warehouse = "select count(*) from cohort.participants", str(whole / "cvd.duckdb")
     direct = f"import duckdb; print(duckdb.connect({warehouse!r}, read_only=True).sql({query!r}))"

@@ -28,7 +28,7 @@ def main(seed: int = 7) -> None:
     single_threaded()
     warnings.simplefilter("ignore")
     stages = Stages(survey(load_study("cvd"), seed)[0])
-    stages.report("Against stock libraries")
+    stages.report("Against stock libraries", with_intervals=True)
 
     recipe, aucs = authors.recipe(survey(load_study("paper"), seed)[0], stages.passed_vif, seed)
     totals = {"All, against one of our variants": interfaces.ONE_VARIANT}

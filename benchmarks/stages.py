@@ -156,7 +156,8 @@ class Stages:
             "Intervals", ours, theirs * 10 * len(found), "scipy bootstrap (extrapolated)", quality
         )
 
-    def report(self, title: str) -> None:
+    def report(self, title: str, with_intervals: bool) -> None:
         self.learn()
-        rows = [*map(self.shap, self.cohort.study.models), self.intervals()]
+        rows = list(map(self.shap, self.cohort.study.models))
+        rows += [self.intervals()] if with_intervals else []
         show(title, ["Stage", *COSTS, "Stock way", *COSTS, "Ratio", "Quality"], rows)

@@ -42,7 +42,7 @@ def main(data: str, peers_python: str, *parts: str) -> None:
         task, cohort = next(
             (t, c) for t in tasks if len((c := t.cohort(FIRST_SEED)).eligible_rows) < FOR_EXACT_SHAP
         )
-        Stages(cohort).report(f"Against stock libraries, on {task.name}")
+        Stages(cohort).report(f"Against stock libraries, on {task.name}", with_intervals=False)
 
 
 if __name__ == "__main__":
