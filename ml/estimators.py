@@ -37,6 +37,14 @@ def score_of(classifier: BaseEstimator, prepared: np.ndarray) -> np.ndarray:
     return classifier.predict_proba(prepared)[:, 1].astype(float)
 
 
+def parts_of(fitted: BaseEstimator) -> list[str]:
+    """The names of the classes that a person's values pass through."""
+    if isinstance(fitted, Pipeline):
+        return [name for step in fitted.named_steps.values() for name in parts_of(step)]
+    inner = parts_of(fitted.estimator_) if isinstance(fitted, PlattScaled) else []
+    return [*inner, type(fitted).__name__]
+
+
 class PlattScaled(ClassifierMixin, BaseEstimator):
     """Platt's sigmoid on the margins of the fitted rows.
 

@@ -23,6 +23,11 @@ def serial(label: str, work: Work, shared: Any, items: Sequence[Any]) -> list[An
     return [work(shared, item) for item in items]
 
 
+def within(part: str, run: Runner) -> Runner:
+    """For one part of a stage that repeats the same labels and items in each."""
+    return lambda label, work, shared, items: run(f"{part}, {label}", work, shared, items)
+
+
 def random_stream(seed: int, *purpose: object) -> np.random.Generator:
     """Random numbers that depend on what they are for, never on which worker draws them."""
     return np.random.default_rng([seed, zlib.crc32(" ".join(map(str, purpose)).encode())])

@@ -2,25 +2,32 @@
 
 import json
 from collections.abc import Sequence
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 from sklearn.base import BaseEstimator
 
 from ml import roc
+from ml.estimators import parts_of
 from ml.fitted import Member, Model
 from ml.models import CLASSIFIERS, Parameters
 from ml.parallel import Runner, serial
 from ml.people import People
 from ml.settings import Recipe
-from ml.training import combining
+from ml.training import combining, weighting
 from ml.training.folds import ALL, make_fold
 from ml.training.tuning import tune
-from ml.training.weighting import share_of_weights
 
 RECOMMENDED = "recommended"  # all the procedure's models, with learned shares
 ENSEMBLE = "ensemble"  # the plain mean of its classifiers
+
+
+class Choice(NamedTuple):
+    model: str
+    candidate: int
+    share: float
+    share_of_weights: float
 
 
 def as_json(parameters: Parameters) -> str:
@@ -54,9 +61,14 @@ class Procedure(BaseEstimator):
     def fit(self, people: People, run: Runner = serial) -> Self:
         recipe = self.recipe
         folds = {number: make_fold(people, number, recipe) for number in [ALL, *people.folds]}
-        self.share_of_weights_ = share_of_weights(people, folds, recipe)
+        self.losses_, everyone = (
+            weighting.options(people, folds, recipe),
+            np.ones(len(people), bool),
+        )
+        self.share_of_weights_ = weighting.share_of_weights(self.losses_, people, everyone)
         folds = {n: fold.ready(self.share_of_weights_, recipe) for n, fold in folds.items()}
         self.preparation_ = folds[ALL].preparation
+        self.rows_ = np.bincount(folds[ALL].rows.outcome).tolist()
         self.tuned_ = tune(people, folds, self.names, recipe.effort, run)
 
         self.models_: dict[str, Model] = {}
@@ -72,12 +84,23 @@ class Procedure(BaseEstimator):
 
     def shares(self, name: str, people: People) -> dict[str, float]:
         if name == RECOMMENDED:
-            scores = np.column_stack([tuned.out_of_fold for tuned in self.tuned_.values()])
-            weight = people.fitting_weight(self.share_of_weights_)
-            found = combining.shares(scores, people.outcome, weight).tolist()
-            return {m: share for m, share in zip(self.tuned_, found, strict=True) if share}
+            return self.learned_shares(people, np.ones(len(people), bool))
         members = [m for m in self.names if m in CLASSIFIERS] if name == ENSEMBLE else [name]
         return dict.fromkeys(members, 1 / len(members))
+
+    def learned_shares(self, people: People, rows: np.ndarray) -> dict[str, float]:
+        scores = np.column_stack([tuned.out_of_fold[rows] for tuned in self.tuned_.values()])
+        weight = people.fitting_weight(self.share_of_weights_)[rows]
+        found = combining.shares(scores, people.outcome[rows], weight).tolist()
+        return {m: share for m, share in zip(self.tuned_, found, strict=True) if share}
+
+    def choices(self, people: People, rows: np.ndarray) -> list[Choice]:
+        """The recommended model's make-up, from only some people's out-of-fold predictions."""
+        of_weights = weighting.share_of_weights(self.losses_, people, rows)
+        return [
+            Choice(name, self.tuned_[name].best_among(people, rows), share, of_weights)
+            for name, share in self.learned_shares(people, rows).items()
+        ]
 
     def parameters(self, name: str, shares: dict[str, float]) -> Parameters:
         tuned = self.tuned_.get(name)
@@ -104,6 +127,26 @@ class Procedure(BaseEstimator):
         return pl.DataFrame(
             rows, ["model", "parameters", "folds", "cv_auc", "is_best"], orient="row"
         )
+
+    def facts(self, people: People) -> dict[str, object]:
+        """What the fit to these people did."""
+        fitted = people.fitting_weight(self.share_of_weights_) > 0
+        return {
+            "people": np.bincount(people.outcome[fitted]).tolist(),  # non-cases and cases
+            "rows": self.rows_,
+            "variables": people.variables,
+            "with_gaps": int(np.isnan(people.values).any(axis=0).sum()),
+            "flagged": len(self.preparation_.flagged_),
+            "transformed": len(self.preparation_.skews_),
+            "share_of_weights": self.share_of_weights_,
+            "balancing": self.recipe.balancing and self.recipe.balancing.model_dump(),
+            "estimators": {name: parts_of(t.classifier) for name, t in self.tuned_.items()},
+            "candidates": {name: len(t.candidates) for name, t in self.tuned_.items()},
+            "folds": len(people.folds),
+            "folds_for_all": self.tuning_["folds"].min(),
+            "combinations": list(self.combinations),
+            "is_calibrated": self.calibrate,
+        }
 
     def predict_proba(self, people: People) -> np.ndarray:
         *_, model = self.models_.values()

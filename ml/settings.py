@@ -34,29 +34,58 @@ class Section(BaseModel):
 
 
 class Selection(Section):
-    max_vif: float = Field(default=4, gt=1)
-    alpha: float = Field(default=0.05, gt=0, lt=1)
-    always: Names = []
-    vif_drops: Literal["least_useful", "largest"] = "least_useful"
-    learner: Literal["logistic", "boosted", "forest"] = "logistic"
-    on_balanced_rows: bool = False
+    max_vif: float = Field(
+        default=4, gt=1, description="The limit of the variance inflation factor."
+    )
+    alpha: float = Field(
+        default=0.05, gt=0, lt=1, description="Boruta's level, over all variables."
+    )
+    always: Names = Field(
+        default=[], description="Predictors that neither VIF nor Boruta may drop."
+    )
+    vif_drops: Literal["least_useful", "largest"] = Field(
+        default="least_useful", description="Which of a collinear set goes."
+    )
+    learner: Literal["logistic", "boosted", "forest"] = Field(
+        default="logistic", description="Boruta's model."
+    )
+    on_balanced_rows: bool = Field(
+        default=False, description="Balance before Boruta, as the paper did."
+    )
 
 
 class Fitting(Section):
-    survey_weights: float | None = Field(default=None, ge=0, le=1)  # None: as the data favour
-    reduce_skew: bool = True
-    flag_missing: bool = True
+    survey_weights: float | None = Field(
+        default=None,
+        ge=0,
+        le=1,
+        description="How far fits follow the weights. Blank: as the data favour.",
+    )
+    reduce_skew: bool = Field(default=True, description="Make skewed measurements symmetric.")
+    flag_missing: bool = Field(
+        default=True, description="Let the models see that a value is missing."
+    )
 
 
 class Balancing(Section):
-    target: Literal["two_to_one", "midpoint"] = "two_to_one"
-    keep_codes: bool = True
+    target: Literal["two_to_one", "midpoint"] = Field(
+        default="two_to_one", description="How far the larger class is undersampled before SMOTE."
+    )
+    keep_codes: bool = Field(default=True, description="SMOTE makes only values that people have.")
 
 
 class Evaluation(Section):
-    calibrate: bool = True
-    threshold_from: Literal["folds", "test"] = "folds"
-    replicates: int = Field(default=1000, ge=20, le=10_000)
+    calibrate: bool = Field(default=True, description="Recalibrate probabilities out of fold.")
+    threshold_from: Literal["folds", "test"] = Field(
+        default="folds", description="Where the threshold is chosen. The paper used the test set."
+    )
+    replicates: int = Field(
+        default=1000, ge=20, le=10_000, description="For the metrics' intervals."
+    )
+    cross_validate: bool = Field(
+        default=True, description="Repeat the procedure, to test on everyone."
+    )
+    refit: bool = Field(default=True, description="Refit on halves, to give the factors intervals.")
 
 
 @dataclass(frozen=True)
@@ -83,6 +112,7 @@ class Budget:
     background: int
     pilots: int
     paths: tuple[int, ...]  # the first of these that is accurate enough
+    refits: int
 
 
 BUDGETS: dict[Effort, Budget] = {
@@ -97,6 +127,7 @@ BUDGETS: dict[Effort, Budget] = {
         background=128,
         pilots=16,
         paths=(12,),
+        refits=6,
     ),
     "standard": Budget(
         boruta_trials=96,
@@ -109,6 +140,7 @@ BUDGETS: dict[Effort, Budget] = {
         background=2048,
         pilots=24,
         paths=(8, 12, 18, 27, 40, 60, 90, 135),
+        refits=16,
     ),
     "exhaustive": Budget(
         boruta_trials=1000,
@@ -121,5 +153,6 @@ BUDGETS: dict[Effort, Budget] = {
         background=4096,
         pilots=48,
         paths=(192,),
+        refits=50,
     ),
 }

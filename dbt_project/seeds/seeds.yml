@@ -36,6 +36,7 @@ seeds:
         minimum: double
         maximum: double
         first_year: integer
+        definition: varchar
     columns:
       - name: variable
         description: The variable's name.
@@ -56,6 +57,8 @@ seeds:
         description: The lowest plausible value.
       - name: maximum
         description: The highest plausible value.
+      - name: definition
+        description: What the label and the levels leave unsaid.
       - name: first_year
         description: The first year that the row applies to.
 

@@ -18,6 +18,7 @@ from ml.people import People
 
 DESCRIBED = ("flow", "years", "missingness", "profiles", "dictionary", "levels")
 MIN_OF_EACH = 3  # cases and non-cases, in every fold and in the test set
+MIN_FOLDS = 3  # with few PSUs, the others may stay empty
 
 
 def describe_variables(connection: Connection) -> None:
@@ -159,21 +160,19 @@ class Cohort:
                 f"No year in the files ({year_ranges(years['survey_year'])}) has the outcome's "
                 "columns. 2022 and 2023 have none, and 2024 has only those of cvd_ever."
             )
-        numbers = range(1, self.study.split.folds + 1)
-        groups = {f"fold {n}": self.training.take(self.training.fold == n) for n in numbers}
+        count, used = self.study.split.folds, self.training.folds
         psus = self.design["psu"].gather(self.eligible_rows).n_unique()
+        is_clustered = self.study.split.method == "psu" and psus < len(self.eligible_rows)
+        if is_clustered and (len(used) < min(count, MIN_FOLDS) or not len(self.test)):
+            raise InputError(
+                f"Too few PSUs: each of the {psus} goes whole to the test set or to one of {count} "
+                f"folds, and {'too many folds' if len(self.test) else 'the test set'} got none. "
+                "Check that the PSU column is the right one and that --stratum is given if its "
+                "numbers repeat across strata, or change split.folds or the seed."
+            )
+        numbers = used if is_clustered else range(1, count + 1)
+        groups = {f"fold {n}": self.training.take(self.training.fold == n) for n in numbers}
         for name, people in (groups | {"the test set": self.test}).items():
-            if (
-                not len(people)
-                and self.study.split.method == "psu"
-                and psus < len(self.eligible_rows)
-            ):
-                raise InputError(
-                    f"Too few PSUs: each of the {psus} goes whole to the test set or to one of "
-                    f"{len(numbers)} folds, and {name} got none. Check that the PSU column is the "
-                    "right one and that --stratum is given if its numbers repeat across strata, or "
-                    "lower split.folds."
-                )
             cases, others = (
                 len(set(people.ids[(people.outcome == k) & (people.copies > 0)])) for k in (1, 0)
             )

@@ -74,6 +74,8 @@ def cpu_seconds(cohort: Cohort, run: Runner) -> float:
     study = cohort.study
     everyone = cohort.training.only([v for v in study.candidates if v not in cohort.unavailable])
     kinds = ["balanced" in variant for variant in study.variants]
+    if "plain" in study.variants and study.evaluation.cross_validate and not study.is_by_row:
+        kinds += [False] * study.split.folds  # the outer folds
     return trial_seconds(study, everyone, run) + sum(
         kinds.count(kind) * grid_seconds(study, everyone, kind, run) for kind in set(kinds)
     )

@@ -5,27 +5,30 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
 import polars as pl
 
 from flows.pipeline import forecast
 from flows.pipeline.cache import Tables
 from flows.pipeline.cohort import Cohort
+from ml.evaluation.predictions import Predictions
 from ml.evaluation.stage import Key, evaluate
 from ml.explanation import stage as explanation
 from ml.explanation.values import with_references
 from ml.fitted import Model
 from ml.parallel import Runner
 from ml.procedure import ENSEMBLE, RECOMMENDED, Procedure
+from ml.records import record
 from ml.replicates import Replicates
+from ml.resampling import halves
 from ml.roc import Roc
-from ml.selection.stage import select
-from ml.settings import BUDGETS, Recipe, Variant
+from ml.selection.stage import facts, select
+from ml.settings import BUDGETS, Variant
 from ml.storage.archive import from_bytes, to_bytes
 
 # Runs a stage, or finds it cached: its name, all that it depends on, and how to compute it.
 RunStage = Callable[[str, object, Callable[[Runner], Tables]], Tables]
 PLAIN: Variant = "plain"  # also that of the recommended model and the baselines
+BASIC = "age_sex"
 
 
 def stack(parts: list[Tables]) -> Tables:
@@ -37,7 +40,10 @@ def stack(parts: list[Tables]) -> Tables:
 
 
 def of_variant(tables: Tables, variant: str) -> Tables:
-    return {name: rows.with_columns(variant=pl.lit(variant)) for name, rows in tables.items()}
+    return {
+        name: rows.with_columns(variant=pl.lit(variant)) if "model" in rows.columns else rows
+        for name, rows in tables.items()
+    }
 
 
 def model_row(name: str, model: Model) -> dict[str, object]:
@@ -60,9 +66,8 @@ class Learning:
     @cached_property
     def replicates(self) -> Replicates:
         study = self.cohort.study
-        return Replicates.draw(
-            self.cohort.test_strata, self.cohort.test, study.evaluation.replicates, study.seed
-        )
+        count, test = study.evaluation.replicates, self.cohort.test
+        return Replicates.draw(self.cohort.test_strata, test, count, study.seed, study.is_by_row)
 
     @property
     def test_design(self) -> tuple[object, ...]:
@@ -78,7 +83,7 @@ class Learning:
             lambda run: {"forecast": pl.DataFrame([forecast.cpu_seconds(self.cohort, run)])},
         )["forecast"].item()
 
-    def select(self) -> pl.DataFrame:
+    def select(self) -> Tables:
         study = self.cohort.study
         inputs = (
             self.cohort.training.only(study.candidates),
@@ -86,54 +91,66 @@ class Learning:
             study.selection,
             study.recipe(is_balanced=True),
         )
-        return self.run_stage("select", inputs, lambda run: {"selection": select(*inputs, run)})[
-            "selection"
-        ]
-
-    def fit(
-        self,
-        stage: str,
-        names: list[str],
-        variables: list[str],
-        recipe: Recipe,
-        combinations: list[str],
-    ) -> Tables:
-        people = self.cohort.training.only(variables)
-        settings = names, recipe, combinations, self.cohort.study.evaluation.calibrate
 
         def compute(run: Runner) -> Tables:
-            procedure = Procedure(*settings).fit(people, run)
-            stored = pl.Series([to_bytes(model) for model in procedure.models_.values()])
-            return {
-                "tuning": procedure.tuning_,
-                "models": procedure.summary_.with_columns(arrays=stored),
-            }
+            rows = select(*inputs, run)
+            return {"selection": rows, "steps": record("select", **facts(rows, study.selection))}
 
-        return self.run_stage(f"train {stage}", (people, settings), compute)
+        return self.run_stage("select", inputs, compute)
 
-    def train(self, variant: Variant, selection: pl.DataFrame) -> Tables:
+    def procedure(self, variant: Variant) -> Procedure:
         """The plain variant is the recommended procedure, and so also fits the spline logistic."""
         study = self.cohort.study
-        variables = selection.filter("is_kept") if "selected" in variant else available(selection)
         names, recipe = list(study.models), study.recipe("balanced" in variant)
         combinations = [ENSEMBLE] * (study.ensemble and len(names) > 1)
         if variant == PLAIN:
             names, combinations = [*names, "logistic"], [*combinations, RECOMMENDED]
         if variant not in study.variants and study.effort == "exhaustive":
             recipe = replace(recipe, effort="standard")
+        return Procedure(names, recipe, combinations, study.evaluation.calibrate)
+
+    @property
+    def basic_procedure(self) -> Procedure:
+        study = self.cohort.study
+        return Procedure([BASIC], study.recipe(False), [], study.evaluation.calibrate)
+
+    @property
+    def basics(self) -> list[str]:
+        """The variables of the age-and-sex baseline, if there is to be one."""
+        training = self.cohort.training
+        if BASIC not in self.cohort.study.baselines:
+            return []
+        names = [name for name in ("age", "is_female") if name in training.variables]
+        return [name for name in names if training.ranges[name][0] < training.ranges[name][1]]
+
+    def fit(self, stage: str, procedure: Procedure, variables: list[str]) -> Tables:
+        people, study = self.cohort.training.only(variables), self.cohort.study
+        has_refits = stage == RECOMMENDED and study.evaluation.refit and not study.is_by_row
+        refits = BUDGETS[study.effort].refits if has_refits else 0
+
+        def compute(run: Runner) -> Tables:
+            procedure.fit(people, run)
+            stored = pl.Series([to_bytes(model) for model in procedure.models_.values()])
+            return {
+                "tuning": procedure.tuning_,
+                "models": procedure.summary_.with_columns(arrays=stored),
+                "steps": record(f"train {stage}", **procedure.facts(people)),
+            } | ({"choices": halves.choices(procedure, people, refits)} if refits else {})
+
+        return self.run_stage(f"train {stage}", (people, procedure.get_params(), refits), compute)
+
+    def train(self, variant: Variant, selection: pl.DataFrame) -> Tables:
+        variables = selection.filter("is_kept") if "selected" in variant else available(selection)
         stage = RECOMMENDED if variant == PLAIN else variant
-        tables = self.fit(stage, names, variables["variable"].to_list(), recipe, combinations)
+        tables = self.fit(stage, self.procedure(variant), variables["variable"].to_list())
         return of_variant(tables, variant)
 
     def train_all(self, selection: pl.DataFrame) -> Tables:
         """The models in the order of the report: variants, the recommended one, baselines."""
-        training, study = self.cohort.training, self.cohort.study
+        study = self.cohort.study
         parts = [self.train(v, selection) for v in dict.fromkeys([*study.variants, PLAIN])]
-        basics = [name for name in ("age", "is_female") if name in training.variables]
-        basics = [name for name in basics if not np.isnan(training.column(name)).all()]
-        if basics and "age_sex" in study.baselines:
-            tables = self.fit("age_sex", ["age_sex"], basics, study.recipe(False), [])
-            parts.append(of_variant(tables, PLAIN))
+        if self.basics:
+            parts.append(of_variant(self.fit(BASIC, self.basic_procedure, self.basics), PLAIN))
         keys = [(name, v) for v in study.variants for name in [*study.models, ENSEMBLE]]
         keys += [(name, PLAIN) for name in (RECOMMENDED, *sorted(study.baselines, reverse=True))]
         tables, wanted = stack(parts), pl.DataFrame(keys, ["model", "variant"], orient="row")
@@ -167,11 +184,21 @@ class Learning:
             if variant == study.variants[0] or name in (RECOMMENDED, *study.baselines)
         ]
         options = headline, study.has_framingham
-        return self.run_stage(
-            "evaluate",
-            (self.stored(rows), self.test_design, groups, options),
-            lambda _: evaluate(self.models(rows), cohort.test, groups, self.replicates, *options),
-        )
+
+        def compute(_: Runner) -> Tables:
+            test, replicates = cohort.test, self.replicates
+            found = {key: Predictions.of(model, test) for key, model in self.models(rows).items()}
+            steps = record(
+                "evaluate",
+                replicates=study.evaluation.replicates,
+                as_percentiles=replicates.as_percentiles,
+                degrees=replicates.degrees(test),
+                threshold_from=study.evaluation.threshold_from,
+            )
+            return evaluate(found, test, groups, replicates, *options) | {"steps": steps}
+
+        inputs = self.stored(rows), self.test_design, groups, options
+        return self.run_stage("evaluate", inputs, compute)
 
     def explain(self, stage: str, rows: pl.DataFrame, with_values: bool) -> Tables:
         """Finishes one procedure's models for `score` and, if asked, explains the test people."""
@@ -190,46 +217,27 @@ class Learning:
                 return tables
             people = explanation.sample(cohort.test, budget.explained, study.seed)
             averaged = [name for name in study.models if name in ready]
-            return tables | explanation.explain(ready, averaged, people, self.replicates, run)
+            tables["steps"] = record(
+                f"explain {stage}",
+                people=len(people),
+                background=budget.background,
+                paths={name: sum(len(r.rows) for r in m.references) for name, m in ready.items()},
+                error={name: model.shap_error for name, model in ready.items()},
+            )
+            return tables | explanation.explain(ready, averaged, people, run)
 
-        inputs = self.stored(rows), cohort.training, checked, self.test_design, budget
+        inputs = self.stored(rows), cohort.training, checked, cohort.test, study.seed, budget
         return of_variant(self.run_stage(f"explain {stage}", inputs, compute), rows["variant"][0])
 
     def explain_all(self, rows: pl.DataFrame) -> Tables:
-        is_basic = pl.col("model") == "age_sex"
+        is_basic = pl.col("model") == BASIC
         parts = [
             self.explain(RECOMMENDED if variant == PLAIN else str(variant), own, with_values=True)
             for (variant,), own in rows.filter(~is_basic).group_by("variant", maintain_order=True)
         ]
         if len(basic := rows.filter(is_basic)):
-            parts.append(self.explain("age_sex", basic, with_values=False))
+            parts.append(self.explain(BASIC, basic, with_values=False))
         return stack(parts)
-
-    def describe(self, selection: pl.DataFrame) -> Tables:
-        cohort = self.cohort
-        eligible = cohort.people(cohort.eligible_rows)
-        described = (
-            cohort.side("train", "test", "removed")[0] if cohort.study.is_by_row else eligible
-        )
-        kinds, own = cohort.kinds, cohort.study.variables
-        references = {n: v.reference_code for n, v in own.items() if v.reference_code is not None}
-        shown = {name: kinds[name] for name in available(selection)["variable"]}
-        adjusted = {name: kinds[name] for name in selection.drop_nulls("trials")["variable"]}
-        groups = cohort.domains[cohort.eligible_rows].drop("income", strict=False)
-
-        def compute(_: Runner) -> Tables:
-            from ml.survey import characteristics, odds, prevalence
-
-            return {
-                "characteristics": characteristics.characteristics(
-                    described, cohort.strata, shown, cohort.study.is_by_row
-                ),
-                "prevalence": prevalence.prevalence(eligible, cohort.strata, groups),
-                "odds_ratios": odds.odds_ratios(eligible, cohort.strata, adjusted, references),
-            }
-
-        inputs = eligible, described, cohort.strata, shown, adjusted, references, groups
-        return self.run_stage("describe", inputs, compute)
 
 
 def available(selection: pl.DataFrame) -> pl.DataFrame:

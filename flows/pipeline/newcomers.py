@@ -11,7 +11,8 @@ from flows.study.codebook import outcome_of
 from flows.warehouse.database import connect, has_schema, private_copy
 from flows.workspace import Workspace
 from ml.evaluation.metrics import metrics
-from ml.evaluation.stage import Key, has_enough, head_counts, named, predict
+from ml.evaluation.predictions import Predictions
+from ml.evaluation.stage import Key, has_enough, head_counts, named
 from ml.fitted import Model
 from ml.replicates import Replicates
 from ml.storage.archive import from_bytes
@@ -88,7 +89,7 @@ def score_years(cohort: Cohort, frozen: Frozen, years: list[int]) -> Tables:
             replicates = Replicates.draw(
                 cohort.strata, people, study.evaluation.replicates, study.seed
             )
-            found = metrics(predict(frozen.model, people), people, replicates)
+            found = metrics(Predictions.of(frozen.model, people), people, replicates)
             validation.append(found.with_columns(survey_year=year, **head_counts(people)))
     if validation:
         tables["temporal_validation"] = pl.concat(validation)

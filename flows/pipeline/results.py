@@ -14,9 +14,9 @@ from flows.report import output
 from flows.report.summary import summary
 from flows.study.codebook import outcome_of
 from flows.text import year_ranges
-from flows.warehouse import dbt, tables
+from flows.warehouse import tables
 from flows.warehouse.database import Connection, connect
-from flows.warehouse.publish import drop_own, publishing
+from flows.warehouse.publish import publishing
 
 
 def run_row(
@@ -29,7 +29,7 @@ def run_row(
         "started_at": run.attempt.started_at,
         "finished_at": attempts.now(),
         "is_synthetic": years["is_synthetic"].any(),
-        "protocol": "paper" if study.caveat else "default",
+        "protocol": study.protocol,
         "caveat": study.caveat,
         "outcome": outcome.name,
         "outcome_label": outcome.label or outcome.name,
@@ -80,8 +80,7 @@ def publish(
                         connection, f"results.{name}", rows.with_columns(run_id=pl.lit(run_id))
                     )
             record_failures(connection, run)
-            drop_own(connection, "report")  # dbt cannot replace a table that someone has indexed
-        dbt.build(draft.path, run.workspace.scratch, dbt.REPORT)
+        output.build_tables(draft.path, run.workspace.scratch)
         with connect(draft.path) as connection:
             text = summary(connection)
         draft.state = {

@@ -45,7 +45,9 @@ class Inputs:
     def read(cls, workspace: Workspace, study: Study, source: Path | TableSource) -> "Inputs":
         if isinstance(source, TableSource):
             table = prepare(source, study)
-            batches = [Batch(table.file, table.design, table.rows, table.mark)]
+            batches = [
+                Batch(table.file, table.design, table.rows, table.mark, table.design_columns)
+            ]
             return cls(
                 table.study, [table.file], batches, needed_variables(table.study, True), table.notes
             )

@@ -9,7 +9,17 @@ from pathlib import Path
 import polars as pl
 
 from flows.pipeline import cohort as cohorts
-from flows.pipeline import forecast, guards, newcomers, notes, results, workers
+from flows.pipeline import (
+    description,
+    forecast,
+    guards,
+    newcomers,
+    notes,
+    refitting,
+    results,
+    validation,
+    workers,
+)
 from flows.pipeline.attempts import attempting
 from flows.pipeline.cache import Tables
 from flows.pipeline.cluster import cluster
@@ -42,22 +52,27 @@ def build_cohort(run: Run, inputs: Inputs) -> tuple[Path, Cohort]:
 
 
 def learn(learning: Learning) -> Tables:
-    selection = learning.select()
+    selected = learning.select()
+    selection = selected["selection"]
     for note in notes.about_selection(selection):
         log.info(note)
     trained = learning.train_all(selection)
-    tables = learning.evaluate(trained["models"]) | learning.explain_all(trained["models"])
+    fitted, choices = trained.pop("models"), trained.pop("choices", pl.DataFrame())
+    tables = stack([selected, trained, learning.evaluate(fitted), learning.explain_all(fitted)])
     tables["models"] = (
-        trained["models"]
-        .drop("arrays")
+        fitted.drop("arrays")
         .with_row_index("sort_order")
         .with_columns(is_recommended=pl.col("model") == RECOMMENDED)
         .join(tables["models"], ["model", "variant"], maintain_order="left")
     )
-    return (
-        tables
-        | learning.describe(selection)
-        | {"selection": selection, "tuning": trained["tuning"]}
+    tables = stack([tables, validation.cross_validate(learning, fitted)])
+    tables = refitting.with_intervals(learning, tables, choices)
+    return stack(
+        [
+            tables,
+            description.of_models(learning, tables),
+            description.of_people(learning, selection),
+        ]
     )
 
 

@@ -33,6 +33,7 @@ class Prepared:
     rows: pl.DataFrame
     mark: str
     notes: list[str]
+    design_columns: dict[str, str]
 
 
 def free_name(name: str, taken: set[str]) -> str:
@@ -144,6 +145,5 @@ def prepare(source: TableSource, base: Study) -> Prepared:
     design, rows = design[order], table.rows[order]
     digest = yearly.digest_of(rows) + yearly.digest_of(design)
     file = YearFile(PREPARED, table.name, digest, len(rows), yearly.SYNTHETIC_MARK in rows.columns)
-    return Prepared(
-        study, file, design, rows, table.mark, table.notes + listed + renamed + about_design
-    )
+    notes = table.notes + listed + renamed + about_design
+    return Prepared(study, file, design, rows, table.mark, notes, spelt)

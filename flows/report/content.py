@@ -1,79 +1,42 @@
-"""The newest run's tables, and the words for their codes."""
+"""The newest run's tables and records, and what they say of its people and design."""
 
 import json
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import polars as pl
 
+from flows.report.words import BASELINES, CRUDE, amount, capital, listed, model_name, when
+from flows.text import year_ranges
 from flows.warehouse import tables
 from flows.warehouse.database import Connection
 from ml.errors import InputError
-from ml.models import entries
-from ml.procedure import RECOMMENDED
 
-OTHER_MODELS = {
-    "ensemble": "Ensemble",
-    "recommended": "Combined",
-    "framingham": "Framingham",
-    "average": "Average",
-}
-CRUDE = ("estimate", "ci_low", "ci_high")
-STANDARDISED = ("standardised", "standardised_low", "standardised_high")
-BASELINES = ("logistic", "age_sex", "framingham")
-VARIANTS = {"selected_balanced": "S+B", "selected": "S", "balanced": "B", "plain": "plain"}
-CLEAR_DIRECTION = 0.3
-VARIANT_KEY = "S: variable selection. B: class balancing."
+Key = tuple[str, str]  # model and variant
 SYNTHETIC = "SYNTHETIC DATA: these figures test the software and describe no real people."
-NO_SIGNAL = (
-    "None of these classifiers clearly beat chance on the test set, so read little into their "
-    "ranking."
-)
+TOP_CODED_AGE = 80  # in KNHANES
 
 
-def model_label(model: str) -> str:
-    labels = OTHER_MODELS | {name: entry.label for name, entry in entries().items()}
-    return labels.get(model, model)
+@dataclass(frozen=True)
+class Performance:
+    """The models' results on the test set, or in cross-validation."""
 
+    where: str  # to follow "in"
+    metrics: pl.DataFrame
+    curves: pl.DataFrame
+    comparisons: pl.DataFrame
+    subgroups: pl.DataFrame
 
-def model_name(model: str, variant: str) -> str:
-    is_single = model in (*BASELINES, RECOMMENDED)
-    return model_label(model) + ("" if is_single else f" ({VARIANTS[variant]})")
+    def metric(self, key: Key, metric: str) -> dict[str, Any]:
+        rows = self.metrics.filter(
+            pl.col("threshold_rule") != "half", model=key[0], variant=key[1], metric=metric
+        )
+        return rows.row(0, named=True) if len(rows) else dict.fromkeys(rows.columns)
 
-
-def direction_in_words(row: dict[str, Any], classifiers: list[str]) -> str:
-    """Of a row of Table 4. A classifier that misses a curve or an interaction still fits some
-    slope, so a direction needs all of them."""
-    if row["kind"] == "categorical":
-        return "differs by category"
-    correlations = [row[name] for name in classifiers if row[name] is not None]
-    if min(correlations, default=0) >= CLEAR_DIRECTION:
-        return "more cases"
-    if max(correlations, default=0) <= -CLEAR_DIRECTION:
-        return "fewer cases"
-    return "no clear direction"
-
-
-def number(value: float | None, digits: int = 3, sign: str = "") -> str:
-    return (
-        "–" if value is None else f"{round(value, digits) + 0:{sign},.{digits}f}".replace("-", "−")
-    )
-
-
-def with_interval(
-    estimate: float | None, low: float | None, high: float | None, digits: int = 3
-) -> str:
-    if low is None or high is None:
-        return number(estimate, digits)
-    dash = " to " if low < 0 else "–"
-    return f"{number(estimate, digits)} ({number(low, digits)}{dash}{number(high, digits)})"
-
-
-def estimate_of(
-    row: dict[str, Any], digits: int = 3, scale: float = 1, keys: tuple[str, str, str] = CRUDE
-) -> str:
-    estimate, low, high = (row[key] and row[key] * scale for key in keys)
-    return with_interval(estimate, low, high, digits)
+    def gain(self, key: Key, over: str) -> dict[str, Any]:
+        rows = self.comparisons.filter(model=key[0], variant=key[1], versus_model=over)
+        return rows.row(0, named=True) if len(rows) else dict.fromkeys(CRUDE)
 
 
 class Content:
@@ -84,14 +47,8 @@ class Content:
             raise InputError("The warehouse has no complete run yet. Start with `knhanes run`.")
         self.run = runs.row(0, named=True)
         self.settings = json.loads(self.run["settings"])
-        # Runs in workspace format 1 have none of these settings, and did as the paper does.
-        as_paper = {"survey_weights": 1, "reduce_skew": False, "flag_missing": False}
-        self.settings.setdefault("fitting", as_paper)
-        self.settings["selection"] = {"vif_drops": "largest", "always": []} | self.settings[
-            "selection"
-        ]
         self.notes = json.loads(self.run["notes"])
-        self.recommended = self.run["recommended_model"], self.run["recommended_variant"]
+        self.recommended: Key = self.run["recommended_model"], self.run["recommended_variant"]
 
     def results(self, table: str, **equal: object) -> pl.DataFrame:
         conditions = " and ".join(f"{column} = ?" for column in ["run_id", *equal])
@@ -102,48 +59,169 @@ class Content:
     def report(self, table: str) -> pl.DataFrame:
         return tables.read(self.connection, f"from report.{table}")
 
-    def metric(self, key: tuple[str, str], metric: str, rule: str = "none") -> dict[str, Any]:
-        missing = dict.fromkeys(CRUDE)
-        return self.metrics.get((*key, metric, rule), missing)
+    @cached_property
+    def steps(self) -> dict[str, dict[str, Any]]:
+        """What each stage recorded. Runs of 0.2.0 and earlier have no records."""
+        found: dict[str, dict[str, Any]] = {}
+        for stage, fact, value in self.results("steps")["stage", "fact", "value"].iter_rows():
+            found.setdefault(stage, {})[fact] = json.loads(value)
+        return found
+
+    def fact(self, stage: str, fact: str) -> Any:
+        return self.steps.get(stage, {}).get(fact)
 
     @cached_property
-    def metrics(self) -> dict[tuple[str, ...], dict[str, Any]]:
-        rows = self.results("metrics").iter_rows(named=True)
-        return {(r["model"], r["variant"], r["metric"], r["threshold_rule"]): r for r in rows}
+    def flow(self) -> dict[str, dict[str, Any]]:
+        return {row["step"]: row for row in self.results("flow").to_dicts()}
 
     @cached_property
-    def headline(self) -> list[tuple[str, str]]:
-        """The main variant's models, the recommended one and the baselines."""
-        keys = dict.fromkeys(key[:2] for key in self.metrics)
-        return [
-            (model, variant)
-            for model, variant in keys
-            if variant == self.run["main_variant"]
-            or model in BASELINES
-            or (model, variant) == self.recommended
-        ]
+    def test(self) -> Performance:
+        years = self.fact("cohort", "test_years") if self.is_temporal else None
+        return Performance(
+            "the test set" + when(years, f" of {year_ranges(years or [])}"),
+            *map(self.results, ("metrics", "curves", "comparisons", "subgroup_metrics")),
+        )
 
     @cached_property
-    def labels(self) -> dict[str, str]:
-        """Each variable's readable name, with its unit."""
-        rows = self.results("variables")["variable", "label", "unit"].iter_rows()
-        return {name: f"{label} ({unit})" if unit else label for name, label, unit in rows}
+    def cross_validation(self) -> Performance | None:
+        if not self.fact("cross-validate", "folds"):
+            return None
+        parts = ("", "_curves", "_comparisons", "_subgroups")
+        where = "nested cross-validation" + when(self.is_temporal, " within the training years")
+        return Performance(where, *(self.results(f"cross_validation{part}") for part in parts))
+
+    @property
+    def headline(self) -> Performance:
+        """On everyone if that was done. A temporal split is judged on its later years."""
+        return self.test if self.is_temporal else self.cross_validation or self.test
+
+    @cached_property
+    def compared(self) -> list[Key]:
+        """The recommended model and the baselines."""
+        present = self.headline.metrics["model"]
+        return [self.recommended, *((name, "plain") for name in BASELINES if name in present)]
 
     @property
     def classifiers(self) -> list[str]:
         return self.settings["models"]
 
     @property
-    def is_duplicated(self) -> bool:
-        step = self.results("flow", step="duplicated").row(0, named=True)
-        return step["rows"] != step["people"]
+    def basics(self) -> str:
+        """What the simplest baseline had to go on."""
+        names = self.fact("train age_sex", "variables") or ["age", "is_female"]
+        return listed("age" if name == "age" else "sex" for name in names)
+
+    def name_of(self, key: Key) -> str:
+        return capital(self.basics) if key[0] == "age_sex" else model_name(*key)
+
+    @cached_property
+    def factors(self) -> pl.DataFrame:
+        return self.report("factors").sort("rank")
+
+    @cached_property
+    def variables(self) -> dict[str, dict[str, Any]]:
+        return {row["variable"]: row for row in self.results("variables").to_dicts()}
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """Each variable's readable name, with its unit."""
+        return {
+            name: row["label"] + when(row["unit"], f" ({row['unit']})")
+            for name, row in self.variables.items()
+        }
+
+    @cached_property
+    def levels(self) -> dict[tuple[str, float], str]:
+        rows = self.results("levels")["variable", "value", "label"].iter_rows()
+        return {(name, value): label for name, value, label in rows}
+
+    def value_in_words(self, variable: str, value: float | None) -> str:
+        if value is None:
+            return "Missing"
+        if self.variables[variable]["kind"] == "binary":
+            return "Yes" if value else "No"
+        return self.levels.get((variable, value)) or amount(value)
 
     @property
-    def is_near_chance(self) -> bool:
-        """Whether no model behind the ranking of factors is clearly better than a coin."""
-        keys = [(model, self.run["main_variant"]) for model in self.classifiers]
-        return all((self.metric(key, "auc")["ci_low"] or 0) <= 0.5 for key in keys)
+    def is_survey(self) -> bool:
+        return self.run["years"] is not None
+
+    @property
+    def is_temporal(self) -> bool:
+        return self.settings["split"]["method"] == "temporal"
+
+    @property
+    def is_by_row(self) -> bool:
+        return self.settings["split"]["method"] == "rows"
+
+    @property
+    def is_duplicated(self) -> bool:
+        return self.flow["duplicated"]["rows"] != self.flow["duplicated"]["people"]
+
+    @cached_property
+    def design_columns(self) -> dict[str, list[str]]:
+        years = self.results("years").filter("has_outcome")
+        return {
+            part: years[f"{part}_column"].drop_nulls().unique().sort().to_list()
+            for part in ("weight", "stratum", "psu")
+        }
+
+    @property
+    def has_weights(self) -> bool:
+        return bool(self.design_columns["weight"]) or self.is_duplicated
+
+    @property
+    def has_psus(self) -> bool:
+        return bool(self.design_columns["psu"]) or self.is_survey
+
+    @property
+    def has_design(self) -> bool:
+        return self.has_weights or self.has_psus or bool(self.design_columns["stratum"])
+
+    @property
+    def weighted(self) -> str:
+        """To go before a noun."""
+        return when(self.has_weights, "weighted ")
+
+    @property
+    def units(self) -> str:
+        """What is split and resampled."""
+        return "PSUs" if self.has_psus else "people"
+
+    @cached_property
+    def source(self) -> str:
+        if not self.is_survey:
+            return self.results("years")["file_name"][0]
+        return f"{when(self.run['is_synthetic'], 'synthetic ')}KNHANES {self.run['years']}"
+
+    @property
+    def is_age_top_coded(self) -> bool:
+        ages = self.fact("cohort", "ages")
+        return self.is_survey and bool(ages) and ages[1] == TOP_CODED_AGE
+
+    @property
+    def who(self) -> str:
+        """The eligible people, by their sex and the ages that they really have."""
+        people = {"female": "women", "male": "men"}.get(
+            self.settings["population"]["sex"], "people"
+        )
+        if not (ages := self.fact("cohort", "ages")):
+            return people
+        upper = "or over" if self.is_age_top_coded else f"to {amount(ages[1])}"
+        return f"{people} aged {amount(ages[0])} {upper}"
+
+    @property
+    def case_definition(self) -> str:
+        parts = [row for row in self.variables.values() if row["is_outcome"]]
+        if not self.is_survey:
+            return f"The outcome was the table's column {parts[0]['label']}."
+        # Such as "Stroke, diagnosed and current".
+        names, _, how = zip(*(row["label"].partition(", ") for row in parts), strict=True)
+        if how[0] and len(set(how)) == 1:
+            return f"Cases had {listed(map(str.lower, names), 'or')}, {how[0]}."
+        named = listed((f"“{row['label']}” ({row['raw_columns']})" for row in parts), "or")
+        return f"Cases were those with a yes for {named}."
 
     @property
     def warnings(self) -> list[str]:
-        return [SYNTHETIC] * self.run["is_synthetic"] + list(filter(None, [self.run["caveat"]]))
+        return list(filter(None, [when(self.run["is_synthetic"], SYNTHETIC), self.run["caveat"]]))

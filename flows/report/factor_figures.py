@@ -3,35 +3,32 @@
 import numpy as np
 import polars as pl
 from matplotlib import colormaps, ticker
+from matplotlib.axes import Axes
 
-from flows.report.cohort_figures import Captioned
-from flows.report.content import Content, model_label, model_name
-from flows.report.style import BLUE, GREY, RED, canvas, look_of, short
+from flows.report.content import Content
+from flows.report.factor_tables import SHOWN, about_importance
+from flows.report.style import BLUE, GREY, RED, Sketch, canvas, short
+from flows.report.words import amount, capital, sentences, when
+from ml.selection.stage import KEPT_ANYWAY
 
-SHOWN = 15
 DOTS = 1200  # per variable
+PANELS = 6
+FEWEST_PEOPLE = 3  # behind a point
+SHAP_VALUE = "A SHAP value is how far a variable moves the model's output for one person."
 
 
-def explained_model(content: Content) -> tuple[str, str]:
-    """The main variant's best by cross-validation."""
-    rows = content.results("models", variant=content.run["main_variant"])
-    rows = rows.filter(pl.col("model").is_in([*content.classifiers, "ensemble"])).sort(
-        "cv_auc", descending=True
-    )
-    return rows["model", "variant"].row(0)
+def of_recommended(content: Content, table: str) -> pl.DataFrame:
+    return content.results(table, model=content.recommended[0], variant=content.recommended[1])
 
 
-def ranked(content: Content, model: str) -> pl.DataFrame:
-    return content.results("importance", model=model, variant=content.run["main_variant"]).sort(
-        "rank"
-    )
-
-
-def vif_and_boruta(content: Content) -> Captioned:
+def vif_and_boruta(content: Content) -> Sketch:
     rows = (
         content.results("selection")
         .drop_nulls("vif")
-        .with_columns(rate=pl.col("hits") / pl.col("trials"))
+        .with_columns(
+            rate=pl.col("hits") / pl.col("trials"),
+            dropped_by=pl.when(detail=KEPT_ANYWAY).then(pl.lit("boruta")).otherwise("dropped_by"),
+        )
     )
     rows = (
         rows.sort("rate", "vif", descending=[True, False], nulls_last=True)
@@ -42,7 +39,7 @@ def vif_and_boruta(content: Content) -> Captioned:
     left, right = figure.subplots(1, 2, sharey=True)
     verdicts = {
         None: ("Kept", BLUE, "o"),
-        "boruta": ("Dropped by Boruta", GREY, "x"),
+        "boruta": ("Not confirmed", GREY, "x"),
         "vif": ("Dropped by VIF", RED, "s"),
     }
     for reason, (label, colour, marker) in verdicts.items():
@@ -52,52 +49,48 @@ def vif_and_boruta(content: Content) -> Captioned:
     left.axvline(content.settings["selection"]["max_vif"], color=GREY, ls="--", lw=0.8)
     left.set(
         title="(a) Collinearity",
-        xlabel="Variance inflation factor",
+        xlabel="VIF",
         xscale="log",
         ylim=(len(rows) - 0.3, -0.7),
     )
     left.xaxis.set(major_formatter=ticker.ScalarFormatter(), minor_formatter=ticker.NullFormatter())
-    left.set_xticks([tick for tick in (1, 2, 4, 10, 30, 100, 1000) if tick <= left.get_xlim()[1]])
-    left.set_yticks(
-        rows["place"], [short(content.labels[name]) for name in rows["variable"]], size=7
-    )
+    left.set_xticks([tick for tick in (1, 4, 30, 1000) if tick <= left.get_xlim()[1]])
+    labels = [short(content.variables[name]["label"], 28, 1) for name in rows["variable"]]
+    left.set_yticks(rows["place"], labels, size=8)
     right.axvline(0.5, color=GREY, ls="--", lw=0.8)
-    right.set(title="(b) Boruta", xlabel="Share of trials above every shadow", xlim=(-0.04, 1.04))
+    right.set(title="(b) Boruta", xlabel="Share of hits", xlim=(-0.08, 1.08))
     for axes in (left, right):
         axes.grid(axis="y", color="#EEEEEE", lw=0.5)
     figure.legend(loc="outside lower center", ncols=3)
-    return (
+    return Sketch(
         figure,
-        "Variable selection on training people. Dashed lines mark the VIF limit and the hit rate "
-        "that a variable must significantly exceed.",
+        "Variable selection among the training people",
+        "A hit is a trial in which the variable mattered more than every shuffled copy. Dashed "
+        "lines mark the VIF limit and the share of hits that a variable must significantly exceed.",
     )
 
 
-def ranking(content: Content) -> Captioned:
-    rows = ranked(content, "average").head(SHOWN)
-    figure = canvas(0.27 * len(rows) + 1.3)
+def ranking(content: Content) -> Sketch:
+    rows = content.factors.head(SHOWN)
+    figure = canvas(0.29 * len(rows) + 0.9)
     axes, place = figure.subplots(), np.arange(len(rows))
-    axes.barh(place, rows["mean_abs_shap"], 0.75, color="#DDDDDD", label="Average, with 95% CI")
-    axes.hlines(place, rows["ci_low"], rows["ci_high"], color="black", zorder=3)
-    shifts = np.linspace(-0.27, 0.27, len(content.classifiers))
-    for model, shift in zip(content.classifiers, shifts, strict=True):
-        sizes = dict(ranked(content, model)["variable", "mean_abs_shap"].iter_rows())
-        colour, _, marker = look_of((model, content.run["main_variant"]), content)
-        axes.plot(
-            [sizes[name] for name in rows["variable"]],
-            place + shift,
-            marker,
-            color=colour,
-            ms=3,
-            label=model_label(model),
+    share, low, high = 100 * rows["share", "share_low", "share_high"].to_numpy().T
+    axes.barh(place, share, 0.65, color="#9CCBE8")
+    axes.set_yticks(place, [short(label) for label in rows["label"]], linespacing=0.95)
+    axes.set(xlabel="Importance (%)", ylim=(len(rows) - 0.4, -0.6))
+    if has_refits := rows["refits"][0]:
+        axes.errorbar(
+            share, place, xerr=[share - low, high - share], fmt="none", color="black", capsize=2
         )
-    axes.set_yticks(place, [short(content.labels[name]) for name in rows["variable"]])
-    axes.set(
-        xlabel="Mean absolute SHAP value (change in the model's output)",
-        ylim=(len(rows) - 0.4, -0.6),
-    )
-    figure.legend(loc="outside lower center", ncols=5)
-    return figure, "The most important variables, in each classifier and on average."
+        limits = rows["rank_low", "rank_high"].iter_rows()
+        ranks = [f"{best}" if best == worst else f"{best}–{worst}" for best, worst in limits]
+        right = axes.secondary_yaxis("right")
+        right.set_ticks(place, ranks)
+        right.set_ylabel("Rank (95% CI)")
+        right.tick_params(length=0)
+        right.spines["right"].set_visible(False)
+    note = sentences(about_importance(content), when(has_refits, "Whiskers are 95% CIs."))
+    return Sketch(figure, "The most important variables in the recommended model", note)
 
 
 def swarm(shap: np.ndarray, span: float) -> np.ndarray:
@@ -110,11 +103,11 @@ def swarm(shap: np.ndarray, span: float) -> np.ndarray:
     return 0.4 * offsets / max(np.abs(offsets).max(), 8)
 
 
-def beeswarm(content: Content) -> Captioned:
-    model, variant = explained_model(content)
-    names = ranked(content, model)["variable"].head(SHOWN).to_list()
-    rows = content.results("shap_values", model=model, variant=variant)
-    figure = canvas(0.3 * len(names) + 1.1)
+def beeswarm(content: Content) -> Sketch | None:
+    names = content.factors["variable"].head(SHOWN).to_list()
+    if (rows := of_recommended(content, "shap_values")).is_empty():
+        return None
+    figure = canvas(0.29 * len(names) + 0.9)
     axes, span = figure.subplots(), float(np.ptp(rows["shap_value"].to_numpy())) or 1.0
     colours = colormaps["viridis"].with_extremes(bad="#BBBBBB")
     for place, name in enumerate(names):
@@ -129,7 +122,7 @@ def beeswarm(content: Content) -> Captioned:
         known = value[~np.isnan(value)] if not np.isnan(value).all() else np.zeros(1)
         low, high = np.quantile(known, [0.05, 0.95] if len(set(known)) > 10 else [0, 1])
         shade = (value - low) / (high - low or 1)
-        if content.results("variables", variable=name)["kind"][0] == "categorical":
+        if content.variables[name]["kind"] == "categorical":
             shade[:] = np.nan
         # As an image, so that the file holds no list of individuals' values.
         dots = axes.scatter(
@@ -145,32 +138,69 @@ def beeswarm(content: Content) -> Captioned:
             rasterized=True,
         )
     axes.axvline(0, color=GREY, lw=0.5, zorder=0)
-    axes.set_yticks(range(len(names)), [short(content.labels[name]) for name in names])
-    axes.set(xlabel="SHAP value (change in the model's output)", ylim=(len(names) - 0.4, -0.6))
-    figure.colorbar(dots, label="Value of the variable", aspect=30).set_ticks(
-        [0, 1], labels=["Low", "High"]
-    )
-    return (
+    labels = [short(content.variables[name]["label"]) for name in names]
+    axes.set_yticks(range(len(names)), labels, linespacing=0.95)
+    axes.set(xlabel="SHAP value", ylim=(len(names) - 0.4, -0.6))
+    bar = figure.colorbar(dots, aspect=40)
+    bar.set_ticks([0, 1], labels=["Low", "High"])
+    bar.set_label("Value of the variable", labelpad=-14)
+    return Sketch(
         figure,
-        f"SHAP values of {model_name(model, variant)}. Each dot is a test person, unweighted; "
-        "grey means missing, or a category.",
+        "SHAP values of the recommended model's most important variables",
+        f"{SHAP_VALUE} To the right is towards being a case. Each dot is a test person"
+        f"{when(content.has_weights, ', unweighted')}. Grey means missing, or an unordered "
+        "category.",
     )
 
 
-def dependence(content: Content) -> Captioned:
-    rows = content.results("dependence", model="average", variant=content.run["main_variant"])
-    if rows.is_empty() or (rows := rows.filter(pl.col("people") >= 3)).is_empty():
+def draw_shape(content: Content, axes: Axes, name: str, points: pl.DataFrame) -> None:
+    values, shap = points["value"].to_list(), points["mean_shap"]
+    if content.variables[name]["kind"] == "continuous":
+        axes.plot(values, shap, "o-", color=BLUE)
+        axes.locator_params(axis="x", nbins=4)
+    else:
+        axes.bar(range(len(values)), shap, 0.6, color=BLUE)
+        labels = [short(content.value_in_words(name, value), 16, 1) for value in values]
+        is_crowded = sum(map(len, labels)) > 18
+        axes.set_xticks(range(len(values)), labels, size=7.5, rotation=90 if is_crowded else 0)
+    axes.axhline(0, color=GREY, lw=0.5, zorder=0)
+    axes.set_title(short(content.labels[name], 26))
+
+
+def dependence(content: Content) -> Sketch | None:
+    rows = of_recommended(content, "factor_shapes").drop_nulls("value")
+    if (rows := rows.filter(pl.col("people") >= FEWEST_PEOPLE)).is_empty():
+        return None
+    names = content.factors["variable"].head(PANELS)
+    lines = -(-len(names) // 2)
+    figure = canvas(2.0 * lines + 0.3)
+    panels = figure.subplots(lines, 2, sharey=True, squeeze=False).ravel()
+    for axes, name in zip(panels, names, strict=False):
+        draw_shape(content, axes, name, rows.filter(variable=name))
+    for axes in panels[len(names) :]:
+        axes.remove()
+    figure.supylabel("Mean SHAP value", size=8.5)
+    return Sketch(
+        figure,
+        "How the recommended model depends on its most important variables",
+        f"{SHAP_VALUE} {capital(f'{content.weighted}means')} are by level, or by tenths of a "
+        f"measurement, where at least {FEWEST_PEOPLE} test people have a value. They describe the "
+        "model as fitted, and have no intervals.",
+    )
+
+
+def interaction(content: Content) -> Sketch | None:
+    rows = of_recommended(content, "dependence")
+    if (rows := rows.filter(pl.col("people") >= FEWEST_PEOPLE)).is_empty():
         return None
     variable, by = rows["variable", "by_variable"].row(0)
-    names = dict(content.results("levels", variable=by)["value", "label"].iter_rows())
-    if content.results("variables", variable=by)["kind"][0] == "binary":
-        names = {0: "No", 1: "Yes"}
-    levels = rows.partition_by("by_level")
-    figure = canvas(3.2)
-    axes = figure.subplots()
-    for points, shade, marker in zip(
-        levels, np.linspace(0, 0.85, len(levels)), "os^Dvx", strict=False
-    ):
+    levels, is_measured = (
+        rows.partition_by("by_level"),
+        content.variables[by]["kind"] == "continuous",
+    )
+    figure = canvas(3.9)
+    axes, shades = figure.subplots(), np.linspace(0, 0.85, len(levels))
+    for points, shade, marker in zip(levels, shades, "os^Dvx", strict=False):
         level = points["by_level"][0]
         axes.plot(
             points["value"],
@@ -178,19 +208,19 @@ def dependence(content: Content) -> Captioned:
             marker=marker,
             lw=0.9,
             color=colormaps["viridis"](shade),
-            label=names.get(level, f"about {level:,.3g}"),
+            label=f"about {amount(level)}"
+            if is_measured
+            else short(content.value_in_words(by, level)),
         )
     axes.axhline(0, color=GREY, lw=0.5, zorder=0)
-    axes.set(xlabel=short(content.labels[variable]), ylabel="Mean SHAP value")
-    axes.legend(
-        title=short(content.labels[by]),
-        title_fontsize=7,
-        alignment="left",
-        loc="center left",
-        bbox_to_anchor=(1, 0.5),
-    )
-    return figure, (
-        f"SHAP dependence: {content.labels[variable]} by {content.labels[by]}, averaged over the "
-        "classifiers. Gaps between the lines show an interaction on the scale of the models' "
-        "output."
+    if content.variables[variable]["kind"] == "binary":
+        axes.set_xticks([0, 1], ["No", "Yes"])
+    axes.set(xlabel=short(content.labels[variable], 50), ylabel="Mean SHAP value")
+    figure.legend(title=short(content.labels[by], 50), loc="outside lower center", ncols=2)
+    return Sketch(
+        figure,
+        f"SHAP values of {content.variables[variable]['label']} by "
+        f"{content.variables[by]['label']}, in the recommended model",
+        f"{SHAP_VALUE} Gaps between the lines show an interaction on the scale of that output, "
+        "which need not be one in the odds. They have no intervals.",
     )

@@ -3,12 +3,25 @@
 import base64
 import json
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from flows.report.changes import changes
 from flows.report.content import Content
+from flows.report.exhibit import Drawn, Table
+from flows.report.findings import findings
 from flows.report.folder import install, seal
+from flows.report.methods import methods
+from flows.warehouse import dbt
 from flows.warehouse.database import connect, private_copy
-from flows.warehouse.dbt import lineage_page
+from flows.warehouse.publish import drop_own
+from flows.warehouse.tables import create_schema
 from flows.workspace import Workspace
+
+if TYPE_CHECKING:
+    from flows.report.exhibits import Exhibits
+
+NUMBERS_OF_REPORT = ("factors", "table_1", "table_2", "table_3", "table_4")
+NUMBERS_OF_RESULTS = ("cross_validation", "odds_ratios")
 
 
 def provenance(content: Content) -> dict[str, str]:
@@ -28,50 +41,63 @@ def provenance(content: Content) -> dict[str, str]:
     }
 
 
+def write_pack(content: Content, exhibits: "Exhibits", methods: dict[str, str], pack: Path) -> None:
+    from flows.report import excel, word
+    from flows.report.tripod import tripod_map
+
+    tables = [exhibit for exhibit in exhibits.values() if isinstance(exhibit, Table)]
+    figures = {name: exhibit for name, exhibit in exhibits.items() if isinstance(exhibit, Drawn)}
+    (pack / "figures").mkdir(parents=True)
+    for name, figure in figures.items():
+        path = pack / "figures" / f"figure_{figure.label.split()[1]}_{name}"
+        path.with_suffix(".svg").write_bytes(figure.svg)
+        path.with_suffix(".png").write_bytes(figure.png)
+    numbers = {f"{name} numbers": content.report(name) for name in NUMBERS_OF_REPORT}
+    numbers |= {f"{name} numbers": content.results(name) for name in NUMBERS_OF_RESULTS}
+    captions = "\n".join(f"{f.heading}. {f.note}" for f in figures.values())
+    warnings = content.warnings
+    excel.write(pack / "tables.xlsx", warnings, tables, numbers)
+    word.write(pack / "tables.docx", warnings, tables=tables)
+    word.write(pack / "methods.docx", warnings, methods | {"Figure captions": captions})
+    word.write(pack / "tripod_ai.docx", warnings, tables=[tripod_map(methods, exhibits)])
+
+
 def render(content: Content, folder: Path) -> None:
     import jinja2
 
-    from flows.report import office, prose, summary
-    from flows.report.figures import all_figures
-    from flows.report.tables import all_tables
-    from flows.report.tripod import tripod_map
+    from flows.report.exhibits import exhibits
 
-    tables, figures, methods = all_tables(content), all_figures(content), prose.methods(content)
-    pack, warnings = folder / "manuscript", content.warnings
-    (pack / "figures").mkdir(parents=True)
-    for number, (name, figure) in enumerate(figures.items(), start=1):
-        (pack / "figures" / f"figure_{number:02}_{name}.svg").write_bytes(figure.svg)
-        (pack / "figures" / f"figure_{number:02}_{name}.png").write_bytes(figure.png)
-    numbers = {f"table_{n} numbers": content.report(f"table_{n}") for n in range(1, 5)}
-    captions = {"Figure captions": "\n".join(figure.caption for figure in figures.values())}
-    office.write_excel(pack / "tables.xlsx", warnings, tables.values(), numbers)
-    office.write_word(pack / "tables.docx", warnings, tables=tables.values())
-    office.write_word(pack / "methods.docx", warnings, methods | captions)
-    office.write_word(pack / "tripod_ai.docx", warnings, tables=[tripod_map(tables, figures)])
-
+    sections, text = exhibits(content), methods(content)
+    everything = {name: one for section in sections.values() for name, one in section.items()}
+    write_pack(content, everything, text, folder / "manuscript")
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("flows.report", "."), autoescape=True
     )
     environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
     html = environment.get_template("page.html").render(
-        run=content.run,
-        warnings=warnings,
-        notes=content.notes,
-        findings=prose.findings(content),
-        tables=tables,
-        figures=figures,
-        changes=summary.changes(content),
-        methods=methods,
+        content=content,
+        findings=findings(content),
+        sections=sections,
+        changes=changes(content),
+        methods=text,
         provenance=provenance(content),
     )
     (folder / "index.html").write_text(html, encoding="utf-8")
+
+
+def build_tables(database: Path, scratch: Path) -> None:
+    """The schema `report`, from `results`."""
+    with connect(database) as connection:
+        drop_own(connection, "report")  # dbt cannot replace a table that someone has indexed
+    dbt.build(database, scratch, dbt.REPORT)
 
 
 def draft_from(workspace: Workspace, study: str, database: Path, draft: Path) -> None:
     """Makes the whole report of a database that nobody else has open."""
     with connect(database) as connection:
         render(content := Content(connection), draft)
-    lineage_page(database, workspace.scratch).replace(draft / "lineage.html")
+    page = dbt.lineage_page(database, workspace.scratch)
+    (draft / "lineage.html").write_text(page, encoding="utf-8")
     seal(draft, content.run["run_id"], workspace.report(study))
 
 
@@ -79,5 +105,8 @@ def rewrite(workspace: Workspace, study: str) -> None:
     """The report of the published warehouse, made again."""
     draft = workspace.scratch / "report"
     with private_copy(workspace.warehouse(study), workspace.scratch) as copy:
+        with connect(copy) as connection:
+            create_schema(connection, "results")  # an earlier version may have stored it
+        build_tables(copy, workspace.scratch)
         draft_from(workspace, study, copy, draft)
     install(workspace.report(study), draft)

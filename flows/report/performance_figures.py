@@ -1,122 +1,118 @@
-"""Figures about how well the models do."""
+"""Figures about how well the recommended model does, beside the baselines."""
 
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 
-from flows.report.cohort_figures import Captioned
-from flows.report.content import Content, model_name, number
-from flows.report.style import BLUE, GREY, canvas, look_of
-from flows.report.tables import DOMAINS
+from flows.report.content import Content, Key
+from flows.report.performance_tables import FRAMINGHAM, about_combined
+from flows.report.style import BLUE, GREY, Sketch, canvas, look_of
+from flows.report.words import DOMAINS, estimate_of, sentences, when
+from ml.evaluation.stage import MIN_OF_EACH
 
 
-def curve(content: Content, key: tuple[str, str], name: str) -> pl.DataFrame:
-    return content.results("curves", model=key[0], variant=key[1], curve=name)
+def curve(content: Content, key: Key, name: str) -> np.ndarray:
+    """Four rows: x, y and y's limits."""
+    rows = content.headline.curves.filter(model=key[0], variant=key[1], curve=name)
+    return rows["x", "estimate", "ci_low", "ci_high"].to_numpy().T
 
 
-def line(
-    content: Content,
-    axes: Axes,
-    points: pl.DataFrame,
-    key: tuple[str, str],
-    label: str,
-    has_band: bool = False,
-    has_markers: bool = False,
-) -> None:
-    colour, dashes, marker = look_of(key, content)
-    x, y, low, high = points["x", "estimate", "ci_low", "ci_high"].to_numpy().T
-    axes.plot(x, y, color=colour, ls=dashes, marker=marker if has_markers else None, label=label)
-    if has_band:
-        axes.fill_between(x, low, high, color=colour, alpha=0.13, lw=0)
+def draw_curves(content: Content, axes: Axes, name: str, labels: dict[Key, str]) -> str:
+    """Only the recommended model gets a band, since several would merge. Returns its note."""
+    for key, label in labels.items():
+        (x, y, low, high), (colour, dashes, _) = curve(content, key, name), look_of(key[0])
+        is_main = key == content.recommended
+        axes.plot(x, y, color=colour, ls=dashes, lw=1.8 if is_main else 1.1, label=label)
+        if is_main:
+            axes.fill_between(x, low, high, color=colour, alpha=0.18, lw=0)
+    has_band = np.isfinite(curve(content, content.recommended, name)[2]).any()
+    return when(has_band, "The band is the recommended model's pointwise 95% CI.")
 
 
-def with_probabilities(content: Content) -> list[tuple[str, str]]:
-    return [key for key in content.headline if key[0] != "framingham"]
-
-
-def roc_curves(content: Content) -> Captioned:
-    figure = canvas(3.9)
-    left, right = figure.subplots(1, 2, sharey=True)
-    for key in with_probabilities(content):
-        auc = number(content.metric(key, "auc")["estimate"])
-        points = curve(content, key, "roc")
-        line(content, left, points, key, f"{model_name(*key)}: {auc}")
-        line(content, right, points, key, "", has_band=True)
-    for axes, title in ((left, "(a) ROC curves"), (right, "(b) With 95% confidence bands")):
-        axes.plot([0, 1], [0, 1], color="#CCCCCC", lw=0.7, zorder=0)
-        axes.set(title=title, xlabel="1 − specificity", xlim=(0, 1), ylim=(0, 1.01), aspect="equal")
-    left.set_ylabel("Sensitivity")
-    figure.legend(loc="outside lower center", ncols=3, title="Model: test AUC", title_fontsize=7)
-    return figure, "Receiver operating characteristic curves on the test set. Bands are pointwise."
-
-
-def calibration_and_decisions(content: Content) -> Captioned:
-    figure = canvas(3.7)
-    left, right = figure.subplots(1, 2)
-    for key in with_probabilities(content):
-        is_recommended = key == content.recommended
-        line(
-            content,
-            left,
-            curve(content, key, "calibration"),
-            key,
-            model_name(*key),
-            is_recommended,
-            has_markers=True,
-        )
-        line(content, right, curve(content, key, "net_benefit"), key, "", is_recommended)
-    top = max(left.get_xlim()[1], left.get_ylim()[1])
-    left.plot([0, top], [0, top], color="#CCCCCC", lw=0.7, zorder=0)
-    left.set(
-        title="(a) Calibration",
-        xlabel="Predicted probability",
-        ylabel="Observed share of cases",
-        xlim=(0, top),
-        ylim=(0, top),
+def roc_curves(content: Content) -> Sketch:
+    figure, results = canvas(4.1), content.headline
+    axes = figure.subplots()
+    labels = {
+        key: f"{content.name_of(key)}: {estimate_of(results.metric(key, 'auc'), 2)}"
+        for key in content.compared
+    }
+    band = draw_curves(content, axes, "roc", labels)
+    axes.plot([0, 1], [0, 1], color="#CCCCCC", lw=0.7, zorder=0)
+    axes.set(xlabel="1 − specificity", ylabel="Sensitivity", xlim=(0, 1), ylim=(0, 1.01))
+    axes.legend(loc="lower right", title="AUC" + when(band, " (95% CI)"), alignment="left")
+    note = sentences(
+        band, about_combined(content), when(("framingham", "plain") in labels, FRAMINGHAM)
     )
-    left.locator_params(nbins=5)
-    everyone = curve(content, content.recommended, "net_benefit_of_all")
-    right.plot(everyone["x"], everyone["estimate"], color="#BBBBBB", label="Flag everyone")
-    right.axhline(0, color="black", lw=0.5, label="Flag nobody")
-    peak = max(everyone["estimate"][0], 0.001)
-    right.set(
-        title="(b) Decision curves",
-        xlabel="Threshold probability",
-        ylabel="Net benefit",
-        xlim=(0, None),
-        ylim=(-0.25 * peak, 1.2 * peak),
+    return Sketch(figure, f"Receiver operating characteristic curves in {results.where}", note)
+
+
+def calibration(content: Content) -> Sketch:
+    figure = canvas(4.1)
+    axes, (x, y, low, high) = (
+        figure.subplots(),
+        100 * curve(content, content.recommended, "calibration"),
     )
-    figure.legend(loc="outside lower center", ncols=4)
-    return (
+    axes.errorbar(x, y, np.abs([y - low, high - y]), fmt="o", color=BLUE, ms=3, lw=0.9, capsize=2)
+    top = 1.05 * np.nanmax([x, y, high])
+    axes.plot([0, top], [0, top], color="#BBBBBB", lw=0.8, zorder=0)
+    axes.set(xlabel="Predicted probability (%)", ylabel="Observed share of cases (%)")
+    axes.set(xlim=(-0.02 * top, top), ylim=(-0.02 * top, top))
+    return Sketch(
         figure,
-        "Calibration by tenths of predicted probability, and net benefit, on the test set. The "
-        "95% band is the recommended model's.",
+        f"Calibration of the recommended model in {content.headline.where}",
+        sentences(
+            "Each point is a tenth of the people, by predicted probability. On the diagonal, "
+            "predictions are right on average.",
+            when(np.isfinite(low).any(), "Whiskers are 95% CIs."),
+        ),
     )
 
 
-def subgroups(content: Content) -> Captioned:
-    model, variant = content.recommended
-    rows = content.results("subgroup_metrics", model=model, variant=variant, metric="auc")
-    if len(rows) < 2:
+def decision_curves(content: Content) -> Sketch:
+    figure = canvas(3.6)
+    axes = figure.subplots()
+    labels = {key: content.name_of(key) for key in content.compared if key[0] != "framingham"}
+    band = draw_curves(content, axes, "net_benefit", labels)
+    cuts, benefit, *_ = curve(content, content.recommended, "net_benefit_of_all")
+    axes.plot(cuts, benefit, color="#BBBBBB", label="Flag everyone")
+    axes.axhline(0, color="black", lw=0.5, label="Flag nobody")
+    peak = max(benefit[0], 0.001)
+    axes.set(xlabel="Threshold probability", ylabel="Net benefit")
+    axes.set(xlim=(0, None), ylim=(-0.25 * peak, 1.2 * peak))
+    axes.legend(loc="upper right")
+    note = sentences(
+        "Net benefit is true positives per person, less false positives weighted by the odds of "
+        "the threshold.",
+        band,
+        about_combined(content),
+    )
+    return Sketch(figure, f"Decision curves in {content.headline.where}", note)
+
+
+def subgroups(content: Content) -> Sketch | None:
+    results, (model, variant) = content.headline, content.recommended
+    rows = results.subgroups.filter(model=model, variant=variant, metric="auc")
+    everyone = results.metric(content.recommended, "auc")
+    if len(rows := rows.filter(pl.col("people").ne_missing(everyone["people"]))) < 2:
         return None
-    figure = canvas(0.19 * len(rows) + 1)
+    figure = canvas(0.21 * len(rows) + 1.1)
     axes = figure.subplots()
     middle, low, high = rows["estimate", "ci_low", "ci_high"].to_numpy().T
     place = np.arange(len(rows)) + 0.6 * rows["domain"].rle_id().to_numpy()
     axes.hlines(place, low, high, color=BLUE)
     axes.plot(middle, place, "o", color=BLUE)
-    axes.axvline(
-        content.metric(content.recommended, "auc")["estimate"], color=GREY, ls="--", lw=0.8
-    )
-    labels = [
-        f"{DOMAINS[r['domain']]}: {r['level']} ({r['cases']:,} of {r['people']:,})"
-        for r in rows.to_dicts()
-    ]
-    axes.set_yticks(place, labels, size=7)
-    axes.set_xlabel("Test AUC (95% CI)")
+    axes.axvline(everyone["estimate"], color=GREY, ls="--", lw=0.8)
+    labels = [f"{DOMAINS[r['domain']]}: {r['level']} ({r['cases']:,})" for r in rows.to_dicts()]
+    axes.set_yticks(place, labels, size=8)
+    axes.set_xlabel("AUC (95% CI)")
     axes.invert_yaxis()
-    return figure, (
-        f"The recommended model, {model_name(model, variant)}, in subgroups of the test set, with "
-        "cases of people in brackets. The dashed line is everyone. Groups with under five cases "
-        "are not shown. Within an age band, age can no longer separate people."
+    note = sentences(
+        "The number of cases is in brackets, and the dashed line is everyone. Groups with under "
+        f"{MIN_OF_EACH} cases or non-cases are not shown.",
+        when(
+            np.isnan(low).any(), f"A group with too few {content.units} or cases has no interval."
+        ),
+        when("age_band" in rows["domain"], "Within an age band, age can hardly separate people."),
+        when("income" in rows["domain"], "Q1 to Q4 are quarters of household income."),
     )
+    return Sketch(figure, f"The recommended model by subgroup, in {results.where}", note)

@@ -101,7 +101,7 @@ def scored(
         variant=pl.lit(stored.variant),
         run_id=pl.lit(stored.run_id),
         is_synthetic_model=stored.is_synthetic,
-        protocol=pl.lit("paper" if stored.caveat else "default"),
+        protocol=pl.lit(stored.study.protocol),
     )
 
 
@@ -110,7 +110,7 @@ def write(rows: pl.DataFrame, out: Path) -> None:
         if out.suffix.lower() == ".parquet":
             rows.write_parquet(scratch)
         elif out.suffix.lower() == ".xlsx":
-            from flows.report.office import add_sheet, workbook
+            from flows.report.excel import add_sheet, workbook
 
             with workbook(scratch) as book:
                 add_sheet(book, "Scores", [], rows.columns, rows.iter_rows())

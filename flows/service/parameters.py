@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, create_model
+from pydantic import BaseModel, Field, create_model
 
 from flows.study.settings import Study
 from ml.settings import Section
@@ -17,7 +17,8 @@ def all_optional(model: type[BaseModel], name: str) -> type[BaseModel]:
             kind = all_optional(kind, f"{kind.__name__}Settings")
         elif field.metadata:
             kind = Annotated[(kind, *field.metadata)]
-        fields[key] = (kind | None, None)
+        title = key.replace("_", " ").capitalize()
+        fields[key] = (kind | None, Field(None, title=title, description=field.description))
     return create_model(name, __base__=Section, **fields)
 
 

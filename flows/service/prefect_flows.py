@@ -30,7 +30,7 @@ class Tasks:
 
     def __init__(self, study: Study) -> None:
         self.bar: Any = None
-        self.done, self.expected = 0, 10 + 2 * len(study.variants)
+        self.done, self.expected = 0, 13 + 2 * len(study.variants)
 
     def __call__(self, name: str, work: Callable[[], Any]) -> Any:
         self.bar = self.bar or create_progress_artifact(0, description="Stages finished")

@@ -139,52 +139,69 @@ class Outcome(Section):
 
 
 class Population(Section):
-    min_age: float | None = 19
-    max_age: float | None = None
-    sex: Literal["all", "female", "male"] = "all"
+    min_age: float | None = Field(default=19, description="The youngest eligible age.")
+    max_age: float | None = Field(default=None, description="The oldest eligible age.")
+    sex: Literal["all", "female", "male"] = Field(default="all", description="Who is eligible.")
 
 
 class Split(Section):
-    method: Literal["psu", "temporal", "rows"] = "psu"
-    test_share: float = Field(default=0.2, gt=0, lt=1)
-    test_from: int | None = None
-    folds: int = Field(default=5, ge=2, le=20)
+    method: Literal["psu", "temporal", "rows"] = Field(
+        default="psu", description="By whole PSUs, by years, or by duplicated rows as in the paper."
+    )
+    test_share: float = Field(default=0.2, gt=0, lt=1, description="The test set's share.")
+    test_from: int | None = Field(default=None, description="A temporal split's first test year.")
+    folds: int = Field(default=5, ge=2, le=20, description="Of the training people.")
 
 
 class Study(Section):
-    name: Annotated[str, AfterValidator(usable_name)]
-    years: Years = []
-    outcome: str | Outcome = "cvd"
-    predictors: Names = []
-    add_predictors: Names = []
-    drop_predictors: Names = []
-    variables: dict[str, Variable] = {}
-    corrections: list[Correction] = []
-    # Filled in for a prepared table: each text column's categories, in the order of their codes.
-    categories: dict[str, list[str]] = {}
-    population: Population = Population()
-    copies_per_row: int = Field(default=3, ge=1, le=100)
-    split: Split = Split()
-    selection: Selection = Selection()
-    fitting: Fitting = Fitting()
-    balancing: Balancing = Balancing()
-    evaluation: Evaluation = Evaluation()
+    name: Annotated[str, AfterValidator(usable_name)] = Field(
+        description="Names the warehouse and the report."
+    )
+    years: Years = Field(default=[], description="The survey years to use. Empty: all found.")
+    outcome: str | Outcome = Field(
+        default="cvd", description="cvd, cvd_ever, stroke, coronary, or your own."
+    )
+    predictors: Names = Field(default=[], description="Replaces the study's predictors.")
+    add_predictors: Names = Field(default=[], description="Further predictors.")
+    drop_predictors: Names = Field(default=[], description="Predictors to leave out.")
+    variables: dict[str, Variable] = Field(default={}, description="Your own, from raw columns.")
+    corrections: list[Correction] = Field(default=[], description="Changes to the codebook.")
+    categories: dict[str, list[str]] = Field(
+        default={},
+        description="Filled in for a prepared table: each text column's categories, in order.",
+    )
+    population: Population = Field(default=Population(), description="Who is eligible.")
+    copies_per_row: int = Field(
+        default=3, ge=1, le=100, description="The duplicated cohort's size, per row in the files."
+    )
+    split: Split = Field(default=Split(), description="The test set and the folds.")
+    selection: Selection = Field(default=Selection(), description="VIF and Boruta.")
+    fitting: Fitting = Field(default=Fitting(), description="Weights and preparation.")
+    balancing: Balancing = Field(default=Balancing(), description="For the balanced variants.")
+    evaluation: Evaluation = Field(default=Evaluation(), description="Thresholds and intervals.")
+    missing: Literal["impute", "complete_cases"] = Field(
+        default="impute", description="How the odds ratios deal with missing values."
+    )
     models: Annotated[list[Model], BeforeValidator(as_list)] = Field(
-        default_factory=model_names, min_length=1
+        default_factory=model_names,
+        min_length=1,
+        description="The classifiers: mlp, svm, random_forest and lightgbm.",
     )
     variants: Annotated[list[Variant], BeforeValidator(as_list)] = Field(
-        default=["selected_balanced", "selected", "balanced", "plain"], min_length=1
+        default=["selected_balanced", "selected", "balanced", "plain"],
+        min_length=1,
+        description="With or without selection and balancing. The first is the main one.",
     )
-    ensemble: bool = False
-    baselines: Annotated[list[Baseline], BeforeValidator(as_list)] = [
-        "logistic",
-        "age_sex",
-        "framingham",
-    ]
-    effort: Effort = "standard"
-    seed: int = Field(default=2022, ge=0, lt=2**31)
-    workers: int | None = Field(default=None, ge=1)
-    dask_scheduler: str | None = None
+    ensemble: bool = Field(default=False, description="Adds the classifiers' plain mean.")
+    baselines: Annotated[list[Baseline], BeforeValidator(as_list)] = Field(
+        default=["logistic", "age_sex", "framingham"], description="The models to compare with."
+    )
+    effort: Effort = Field(default="standard", description="How much work each stage may do.")
+    seed: int = Field(default=2022, ge=0, lt=2**31, description="For the split and every fit.")
+    workers: int | None = Field(default=None, ge=1, description="Blank: every core.")
+    dask_scheduler: str | None = Field(
+        default=None, description="A Dask cluster's address. People's rows are sent to it."
+    )
 
     @model_validator(mode="after")
     def without_repeats(self) -> Self:
@@ -217,19 +234,30 @@ class Study(Section):
         return self.model_dump_json(exclude={"workers", "dask_scheduler"})
 
     @property
-    def caveat(self) -> str | None:
-        inflations = {
-            "Copies count as independent people, which inflates cross-validated AUC and makes "
-            "intervals and p-values too small.": self.is_by_row,
+    def inflations(self) -> dict[str, bool]:
+        """The paper's settings that inflate results, and whether each is on."""
+        return {
+            "Copies count as independent people, which inflates the tuning folds' AUC and makes "
+            "test intervals and Table 1's p-values too small.": self.is_by_row,
             "Boruta sees balanced, duplicated rows, which lets noise through.": (
                 self.selection.on_balanced_rows
             ),
-            "The threshold is chosen on the test set, which inflates the G-mean.": (
+            "The threshold is chosen on the test set, which inflates the G-mean there.": (
                 self.evaluation.threshold_from == "test"
             ),
             "Probabilities are not recalibrated, so balancing inflates them.": (
                 not self.evaluation.calibrate
             ),
         }
-        found = [text for text, applies in inflations.items() if applies]
-        return " ".join(["This run follows the paper's protocol.", *found]) if found else None
+
+    @property
+    def protocol(self) -> str:
+        are_on = self.inflations.values()
+        return "paper" if all(are_on) else "modified" if any(are_on) else "default"
+
+    @property
+    def caveat(self) -> str | None:
+        opening = ["This run follows the paper's protocol."] if self.protocol == "paper" else []
+        return (
+            " ".join(opening + [text for text, is_on in self.inflations.items() if is_on]) or None
+        )

@@ -1,6 +1,7 @@
 """The one module that calls dbt."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -81,7 +82,12 @@ def build(database: Path, scratch: Path, selection: tuple[str, ...]) -> None:
     )
 
 
-def lineage_page(database: Path, scratch: Path) -> Path:
-    # No catalog: dbt pastes it into a script unescaped, and users name some of its columns.
-    options = "--static", "--no-compile", "--empty-catalog"
-    return invoke(database, scratch, "docs", "generate", *options) / "static_index.html"
+def lineage_page(database: Path, scratch: Path) -> str:
+    """As dbt's --static makes it, which would paste users' column names into a script unescaped."""
+    target = invoke(database, scratch, "docs", "generate", "--no-compile")
+
+    def inline(match: re.Match[str]) -> str:
+        return (target / match[1].lower()).read_text(encoding="utf-8").replace("<", "\\u003c")
+
+    page = (target / "index.html").read_text(encoding="utf-8")
+    return re.sub(r'"((?:MANIFEST|CATALOG)\.JSON) INLINE DATA"', inline, page)

@@ -1,7 +1,7 @@
 """Loading a study and its rows into the `raw` schema, from which dbt starts."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 import polars as pl
 
@@ -24,6 +24,7 @@ class Batch:
     design: pl.DataFrame
     rows: pl.DataFrame
     mark: str = "unknown"  # the decimal mark of columns that are still text
+    design_columns: dict[str, str] = field(default_factory=dict)  # as the file names them
 
 
 def yearly_batches(workspace: Workspace, study: Study, files: list[YearFile]) -> Iterator[Batch]:
@@ -33,7 +34,7 @@ def yearly_batches(workspace: Workspace, study: Study, files: list[YearFile]) ->
         rows = store.read_columns(workspace, file.survey_year, wanted)
         columns = yearly.design_columns(rows.columns, file.survey_year)
         mark = store.decimal_mark(workspace, file.survey_year)
-        yield Batch(file, yearly.design_of(rows, columns, file.file_name), rows, mark)
+        yield Batch(file, yearly.design_of(rows, columns, file.file_name), rows, mark, columns)
 
 
 def load_people(
@@ -56,7 +57,8 @@ def load_people(
             if column.name.lower() in columns and column.count()
         ]
         found = [{"survey_year": year, "raw_column": column.name} for column in present]
-        tables.append(connection, "raw.files", pl.DataFrame([asdict(batch.file)]))
+        named = {f"{k}_column": batch.design_columns.get(k) for k in ("weight", "stratum", "psu")}
+        tables.append(connection, "raw.files", pl.DataFrame([asdict(batch.file) | named]))
         tables.append(connection, "raw.columns", pl.DataFrame(found))
         tables.append(connection, "raw.people", batch.design.with_columns(ids, survey_year=year))
         tables.append(connection, "raw.answers", pl.DataFrame([ids, *present]))

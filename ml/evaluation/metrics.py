@@ -1,28 +1,16 @@
 """Every metric of one model, in the sample and in each replicate."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 from scipy.special import expit
 
 from ml import logistic
+from ml.evaluation.predictions import Predictions
 from ml.people import People
-from ml.replicates import Replicates, interval
+from ml.replicates import Replicates
 from ml.roc import Roc, ratio
 
-
-@dataclass(frozen=True)
-class Predictions:
-    score: np.ndarray
-    probability: np.ndarray
-    threshold: float
-    threshold_probability: dict[str, float]  # the probability at each rule's cut
-
-    def take(self, rows: np.ndarray) -> "Predictions":
-        return Predictions(
-            self.score[rows], self.probability[rows], self.threshold, self.threshold_probability
-        )
+UNBOUNDED = ("calibration_intercept", "calibration_slope", "net_benefit")  # the rest are shares
 
 
 def at_threshold(
@@ -90,21 +78,15 @@ def metrics(
         "brier": ratio(*replicates.sums(people, errors)),
         **calibration(predictions.probability, people, replicates),
     }
-    rows: list[tuple[str, str, float | None, np.ndarray]] = [
-        (name, "none", None, values) for name, values in overall.items()
-    ]
-    for rule, cut in (("g_mean", predictions.threshold), ("half", 0.5)):
-        is_flagged = predictions.score >= cut
-        found = at_threshold(is_flagged, people, replicates)
-        at = np.array([predictions.threshold_probability[rule]])
-        found["net_benefit"] = net_benefit(is_flagged * 1.0, at, people, replicates)[0]
-        rows += [(name, rule, cut, values) for name, values in found.items()]
-    names, rules, cuts, replicated = zip(*rows, strict=True)
-    return pl.DataFrame(
-        {
-            "metric": names,
-            "threshold_rule": rules,
-            "threshold": cuts,
-            **interval(np.array(replicated)),
-        }
-    ).fill_nan(None)
+    rows: list[dict[str, object]] = [{"metric": name, "threshold_rule": "none"} for name in overall]
+    replicated = list(overall.values())
+    for rule, cut in predictions.cuts.items():
+        found = at_threshold(cut.is_flagged, people, replicates)
+        at = np.array([cut.probability])
+        found["net_benefit"] = net_benefit(cut.is_flagged * 1.0, at, people, replicates)[0]
+        about = {"threshold": cut.score, "threshold_probability": cut.probability}
+        rows += [{"metric": name, "threshold_rule": rule, **about} for name in found]
+        replicated += found.values()
+    is_share = np.array([row["metric"] not in UNBOUNDED for row in rows])
+    limits = replicates.interval(np.array(replicated), people, is_share, predictions.widening)
+    return pl.DataFrame(rows).with_columns(**limits).fill_nan(None)

@@ -1,18 +1,18 @@
 """The evaluation stage."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import combinations
 
 import numpy as np
 import polars as pl
 
 from ml.domains import levels_of
-from ml.evaluation.curves import curves, roc_points
+from ml.evaluation.curves import curves
 from ml.evaluation.framingham import framingham
-from ml.evaluation.metrics import Predictions, metrics
-from ml.fitted import Model
+from ml.evaluation.metrics import metrics
+from ml.evaluation.predictions import Predictions, widening
 from ml.people import People
-from ml.replicates import Replicates, interval
+from ml.replicates import Replicates
 from ml.roc import Roc
 
 Key = tuple[str, str]  # model and variant
@@ -23,14 +23,6 @@ MIN_OF_EACH = 5  # cases and non-cases, for a subgroup to be reported
 def named(rows: pl.DataFrame, key: Key, **more: object) -> pl.DataFrame:
     columns = {"model": key[0], "variant": key[1]} | more
     return rows.with_columns(**{name: pl.lit(value) for name, value in columns.items()})
-
-
-def predict(model: Model, people: People) -> Predictions:
-    score = model.score(people.only(model.variables).values)
-    cuts = model.probability(np.array([model.threshold, 0.5]))
-    return Predictions(
-        score, model.probability(score), model.threshold, {"g_mean": cuts[0], "half": cuts[1]}
-    )
 
 
 def has_enough(people: People) -> bool:
@@ -57,63 +49,79 @@ def by_subgroup(
     return frames
 
 
-def difference(first: Key, second: Key, aucs: dict[Key, np.ndarray], people: int) -> pl.DataFrame:
-    rows = pl.DataFrame(interval(aucs[first] - aucs[second]))
-    return named(rows, first, versus_model=second[0], versus_variant=second[1], people=people)
+def differences(
+    pairs: Iterable[tuple[Key, Key]],
+    found: dict[Key, Predictions],
+    aucs: dict[Key, np.ndarray],
+    people: People,
+    replicates: Replicates,
+) -> list[pl.DataFrame]:
+    """Paired, in AUC."""
+
+    def difference(first: Key, second: Key) -> pl.DataFrame:
+        wider = widening(found[first].by_fold - found[second].by_fold)
+        rows = pl.DataFrame(replicates.interval(aucs[first] - aucs[second], people, False, wider))
+        return named(rows, first, versus_model=second[0], versus_variant=second[1])
+
+    count = head_counts(people)["people"]
+    return [difference(*pair).with_columns(people=count) for pair in pairs]
 
 
-def per_person(people: People, score: np.ndarray, probability: np.ndarray | None) -> pl.DataFrame:
-    rows = pl.DataFrame({"participant_id": people.ids.tolist(), "score": score})
-    rows = rows.with_columns(probability=pl.lit(probability, pl.Float64))
+def per_person(people: People, predictions: Predictions) -> pl.DataFrame:
+    rows = pl.DataFrame({"participant_id": people.ids.tolist(), "score": predictions.score})
+    rows = rows.with_columns(probability=predictions.probability)
     return rows.unique("participant_id", keep="first", maintain_order=True)
 
 
 def against_framingham(
-    found: dict[Key, Predictions], test: People, replicates: Replicates
+    found: dict[Key, Predictions], everyone: People, replicates: Replicates
 ) -> dict[str, list[pl.DataFrame]]:
     """It predicts first events, so only its ranking is compared, on the people it can score."""
-    risk = framingham(test)
+    risk = framingham(everyone)
     rows = ~np.isnan(risk)
-    if not has_enough(people := test.take(rows)):
+    if not has_enough(people := everyone.take(rows)):
         return {}
-    curve = Roc.of(risk[rows], people, replicates)
-    aucs = {key: Roc.of(p.score[rows], people, replicates).auc() for key, p in found.items()}
-    aucs[FRAMINGHAM], count = curve.auc(), head_counts(people)["people"]
-    auc = pl.DataFrame(interval(aucs[FRAMINGHAM]))
-    return {
-        "predictions": [named(per_person(people, risk[rows], None), FRAMINGHAM)],
-        "metrics": [named(auc, FRAMINGHAM, metric="auc", threshold_rule="none")],
-        "curves": [named(roc_points(curve), FRAMINGHAM)],
-        "comparisons": [difference(key, FRAMINGHAM, aucs, count) for key in found],
+    own = Predictions(risk[rows], risk[rows], {})
+    scored = {key: predictions.take(rows) for key, predictions in found.items()} | {FRAMINGHAM: own}
+    aucs = {key: Roc.of(p.score, people, replicates).auc() for key, p in scored.items()}
+    curve, counts = Roc.of(own.score, people, replicates), head_counts(people)
+    tables = {
+        "predictions": per_person(people, own).drop("probability"),
+        "metrics": metrics(own, people, replicates).filter(metric="auc").with_columns(**counts),
+        "curves": curves(own, people, replicates, curve).filter(curve="roc"),
+    }
+    pairs = [(key, FRAMINGHAM) for key in found]
+    return {name: [named(table, FRAMINGHAM)] for name, table in tables.items()} | {
+        "comparisons": differences(pairs, scored, aucs, people, replicates)
     }
 
 
 def evaluate(
-    models: dict[Key, Model],
-    test: People,
+    found: dict[Key, Predictions],
+    people: People,
     groups: pl.DataFrame,
     replicates: Replicates,
     in_subgroups: Collection[Key],
     with_framingham: bool,
 ) -> dict[str, pl.DataFrame]:
-    found = {key: predict(model, test) for key, model in models.items()}
+    """`found` holds each model's predictions for people whom it has not seen."""
     tables: dict[str, list[pl.DataFrame]] = {"predictions": [], "metrics": [], "curves": []}
-    aucs, count = {}, head_counts(test)["people"]
+    aucs, counts = {}, head_counts(people)
     for key, predictions in found.items():
-        curve = Roc.of(predictions.score, test, replicates)
+        curve = Roc.of(predictions.score, people, replicates)
         aucs[key] = curve.auc()
-        tables["predictions"].append(
-            named(per_person(test, predictions.score, predictions.probability), key)
-        )
-        tables["metrics"].append(named(metrics(predictions, test, replicates, curve), key))
-        tables["curves"].append(named(curves(predictions, test, replicates, curve), key))
-    tables["comparisons"] = [difference(a, b, aucs, count) for a, b in combinations(found, 2)]
+        tables["predictions"].append(named(per_person(people, predictions), key))
+        measured = metrics(predictions, people, replicates, curve)
+        tables["metrics"].append(named(measured, key, **counts))
+        tables["curves"].append(named(curves(predictions, people, replicates, curve), key))
+    tables["comparisons"] = differences(combinations(found, 2), found, aucs, people, replicates)
     chosen = {key: predictions for key, predictions in found.items() if key in in_subgroups}
-    tables["subgroup_metrics"] = by_subgroup(chosen, test, groups, replicates)
-    for name, frames in (
-        against_framingham(found, test, replicates) if with_framingham else {}
-    ).items():
-        tables[name] += frames
+    tables["subgroup_metrics"] = by_subgroup(chosen, people, groups, replicates)
+    if with_framingham:
+        for name, frames in against_framingham(found, people, replicates).items():
+            tables[name] += frames
     return {
-        name: pl.concat(frames, how="diagonal_relaxed") for name, frames in tables.items() if frames
+        name: pl.concat(frames, how="diagonal_relaxed").fill_nan(None)
+        for name, frames in tables.items()
+        if frames
     }

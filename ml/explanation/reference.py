@@ -42,6 +42,19 @@ def constrained_fit(
     return np.linalg.lstsq(system, np.r_[moment, totals], 1e-13)[0][: len(gram)]
 
 
+def telling_sample(
+    score: np.ndarray, values: np.ndarray, weight: np.ndarray, size: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Rows, and weights that add up to 1.
+
+    Unusual and high-scoring rows sway a mean most, so they are sampled more and weigh less.
+    """
+    pull = unusualness(values, weight) ** 2 * (score + np.average(score, weights=weight) + 1e-9)
+    order = np.argsort(score, kind="stable")
+    rows = order[weighted.systematic_sample((weight * pull)[order], size, rng)]
+    return rows, 1 / pull[rows] / np.sum(1 / pull[rows])
+
+
 def pool(
     score: np.ndarray, values: np.ndarray, weight: np.ndarray, size: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, float]:
@@ -50,11 +63,7 @@ def pool(
     base_value = float(share @ score)
     if len(values) <= size:
         return values, share, base_value
-    # Unusual and high-scoring rows sway the mean most, so they are sampled more and weigh less.
-    pull = unusualness(values, weight) ** 2 * (score + base_value + 1e-9)
-    order = np.argsort(score, kind="stable")
-    rows = order[weighted.systematic_sample((weight * pull)[order], size, rng)]
-    start = 1 / pull[rows] / np.sum(1 / pull[rows])
+    rows, start = telling_sample(score, values, weight, size, rng)
     features = np.c_[values, values * score[:, None], score**2, score]
     features = features[:, -size // 4 :]  # leaves the weights room, however many variables
     matched = matched_weights(features[rows], start, share @ features)

@@ -11,7 +11,7 @@ from ml.explanation.values import explanations
 from ml.fitted import Model
 from ml.parallel import Runner, random_stream, serial
 from ml.people import People
-from ml.replicates import Replicates
+from ml.procedure import RECOMMENDED
 
 DISCUSSED = ("age", "drinking_frequency")  # the dependence that the paper discusses
 AVERAGE = "average"
@@ -33,18 +33,27 @@ def pair_for(table: pl.DataFrame, people: People) -> tuple[str, str] | None:
     return (ranked[0], ranked[1]) if len(ranked) > 1 else None
 
 
+def shapes(shap: np.ndarray, people: People) -> pl.DataFrame:
+    """By tenths of each measurement, or by category."""
+    return pl.concat(
+        summaries.shape(
+            shap[:, j], values, people.weight, len(people) if name in people.categorical else 10
+        ).with_columns(variable=pl.lit(name))
+        for j, (name, values) in enumerate(zip(people.variables, people.values.T, strict=True))
+    )
+
+
 def explain(
     models: dict[str, Model],
     averaged: Sequence[str],
     people: People,
-    replicates: Replicates,
     run: Runner = serial,
 ) -> dict[str, pl.DataFrame]:
     """SHAP tables for the models of one procedure, and for the average of some of them."""
     variables = tuple(next(iter(models.values())).variables)
     own = people.only(variables)
     shap = {name: found.values for name, found in explanations(models, own.values, run).items()}
-    sizes = {name: summaries.mean_absolute(v, people, replicates) for name, v in shap.items()}
+    sizes = {name: summaries.mean_absolute(v, people) for name, v in shap.items()}
     signs = {name: summaries.directions(found, own) for name, found in shap.items()}
     keys = (
         pl.DataFrame({"participant_id": people.ids.tolist()})
@@ -59,7 +68,9 @@ def explain(
 
     importance = {name: summaries.importance(variables, sizes[name], signs[name]) for name in sizes}
     tables = {"importance": importance, "shap_values": by_person}
-    if pair := pair_for([*importance.values()][-1], people):
+    if RECOMMENDED in shap:
+        tables["factor_shapes"] = {RECOMMENDED: shapes(shap[RECOMMENDED], own)}
+    if pair := pair_for(importance.get(RECOMMENDED, [*importance.values()][-1]), people):
         tables["dependence"] = {
             name: summaries.dependence(
                 found[:, variables.index(pair[0])],

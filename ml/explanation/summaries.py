@@ -5,13 +5,11 @@ import polars as pl
 
 from ml import weighted
 from ml.people import People
-from ml.replicates import Replicates, interval
 from ml.roc import ratio
 
 
-def mean_absolute(shap: np.ndarray, people: People, replicates: Replicates) -> np.ndarray:
-    totals = replicates.sums(people, np.c_[np.abs(shap), np.ones(len(people))])
-    return ratio(totals[:-1], totals[-1])
+def mean_absolute(shap: np.ndarray, people: People) -> np.ndarray:
+    return np.average(np.abs(shap), axis=0, weights=people.weight)
 
 
 def directions(shap: np.ndarray, people: People) -> np.ndarray:
@@ -33,24 +31,37 @@ def directions(shap: np.ndarray, people: People) -> np.ndarray:
 
 
 def importance(
-    variables: tuple[str, ...], replicated: np.ndarray, directions: np.ndarray
+    variables: tuple[str, ...], sizes: np.ndarray, directions: np.ndarray
 ) -> pl.DataFrame:
-    """Intervals reflect who was explained, for the model as fitted."""
-    ranks = 1 + np.argsort(np.argsort(-replicated, axis=0, kind="stable"), axis=0)
-    size, place = interval(replicated), interval(ranks * 1.0)
     return pl.DataFrame(
         {
             "variable": variables,
-            "mean_abs_shap": size["estimate"],
-            "ci_low": size["ci_low"],
-            "ci_high": size["ci_high"],
-            "share": ratio(size["estimate"], size["estimate"].sum()),
-            "rank": ranks[:, 0],
-            "rank_low": np.floor(place["ci_low"]).astype(int),
-            "rank_high": np.ceil(place["ci_high"]).astype(int),
+            "mean_abs_shap": sizes,
+            "share": ratio(sizes, sizes.sum()),
+            "rank": 1 + np.argsort(np.argsort(-sizes, kind="stable")),
             "direction": directions,
         }
     ).fill_nan(None)
+
+
+def shape(shap: np.ndarray, values: np.ndarray, weight: np.ndarray, parts: int) -> pl.DataFrame:
+    """A variable's mean SHAP value in parts of its range, and among those who lack it."""
+    known = ~np.isnan(values)
+    part = np.full(len(values), parts)
+    part[known] = weighted.bins(values[known], weight[known], parts)
+    rows = pl.DataFrame({"part": part, "value": values, "shap": shap, "weight": weight})
+    share = pl.col("weight") / pl.col("weight").sum()
+    return (
+        rows.group_by("part")
+        .agg(
+            value=(pl.col("value") * share).sum().round(9),
+            people=pl.len(),
+            mean_shap=(pl.col("shap") * share).sum().round(12),
+        )
+        .sort("part")
+        .drop("part")
+        .fill_nan(None)
+    )
 
 
 def dependence(

@@ -128,3 +128,15 @@ def select(
     ]
     texts = {"dropped_by": pl.String, "detail": pl.String}
     return pl.DataFrame(rows, schema_overrides=texts, infer_schema_length=None)
+
+
+def facts(rows: pl.DataFrame, settings: Selection) -> dict[str, object]:
+    """What `select` did to give these rows."""
+    return settings.model_dump() | {
+        "candidates": len(rows),
+        "unavailable": len(rows.filter(dropped_by="availability")),
+        "collinear": len(rows.filter(dropped_by="vif")),
+        "trials": rows["trials"].max(),
+        "confirmed": len(rows.filter("is_kept", pl.col("detail").is_null())),
+        "kept": rows["is_kept"].sum(),
+    }

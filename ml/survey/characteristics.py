@@ -32,18 +32,27 @@ def test_on_rows(values: np.ndarray, outcome: np.ndarray, kind: str) -> tuple[st
     return "t test", stats.ttest_ind(*groups).pvalue
 
 
-def describe(
+def test(
     people: People, strata: np.ndarray, variable: str, kind: str, is_by_row: bool
-) -> list[dict[str, object]]:
+) -> dict[str, object]:
+    values = people.column(variable)
+    known = ~np.isnan(values)
+    if is_by_row:
+        name, p_value = test_on_rows(values[known], people.outcome[known], kind)
+    elif obstacle := design.obstacle(people.take(known), strata):
+        return {"note": f"no test: {obstacle}"}
+    else:
+        name, p_value = design.p_value(people, strata, values, kind)
+    return {"test": name, "p_value": float(p_value)}
+
+
+def describe(people: People, variable: str, kind: str) -> list[dict[str, object]]:
+    """A row for the variable or for each level. None if there is nothing to compare."""
     values = people.column(variable)
     known = ~np.isnan(values)
     sides = {"non_case": known & (people.outcome == 0), "case": known & (people.outcome == 1)}
     if min(rows.sum() for rows in sides.values()) < 2 or np.ptp(values[known]) == 0:
         return []
-    if is_by_row:
-        test, p_value = test_on_rows(values[known], people.outcome[known], kind)
-    else:
-        test, p_value = design.p_value(people, strata, values, kind)
     moments = {
         side: weighted.moments(values[rows], people.weight[rows]) for side, rows in sides.items()
     }
@@ -54,9 +63,8 @@ def describe(
         difference = distance(values[known], people.take(known))
     common = {
         "variable": variable,
-        "test": test,
-        "p_value": float(p_value),
         "standardised_difference": difference,
+        "missing": int((~known).sum()),
     }
 
     def row(level: float | None) -> dict[str, object]:
@@ -79,7 +87,18 @@ def describe(
 def characteristics(
     people: People, strata: np.ndarray, kinds: dict[str, str], is_by_row: bool
 ) -> pl.DataFrame:
-    rows = [
-        row for v, kind in kinds.items() for row in describe(people, strata, v, kind, is_by_row)
-    ]
+    rows = []
+    for name, kind in kinds.items():
+        if described := describe(people, name, kind):
+            tested = test(people, strata, name, kind, is_by_row)
+            rows += [row | tested for row in described]
     return pl.DataFrame(rows, infer_schema_length=None).fill_nan(None)
+
+
+def exclusions(sides: People, kinds: dict[str, str]) -> pl.DataFrame:
+    """The same description, where the "outcome" is having been excluded."""
+    rows = [row for name, kind in kinds.items() for row in describe(sides, name, kind)]
+    table = pl.DataFrame(rows, infer_schema_length=None).drop("missing", strict=False)
+    return table.rename(
+        lambda name: name.replace("non_case", "included").replace("case", "excluded")
+    ).fill_nan(None)

@@ -1,17 +1,35 @@
 """The one module that imports svy. Every estimate treats its people as a domain of the design."""
 
 import warnings
-from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 import svy
-from scipy import stats
 
 from ml.people import People
+from ml.replicates import FEWEST_DEGREES
 
 DOMAIN = svy.col("in_domain")
 warnings.filterwarnings("ignore", category=svy.SvyUserWarning)
+
+
+def degrees(people: People, strata: np.ndarray) -> int:
+    """Of freedom: the PSUs that hold these people less their strata, as NCHS advises."""
+    psus = np.unique(people.psu)
+    return len(psus) - len(np.unique(strata[psus]))
+
+
+def too_few(degrees: int) -> str:
+    return f"the PSUs give too few degrees of freedom ({degrees}, of {FEWEST_DEGREES} needed)"
+
+
+def obstacle(people: People, strata: np.ndarray) -> str | None:
+    """Why a design-based variance about these people cannot be trusted, if it cannot."""
+    if (found := degrees(people, strata)) < FEWEST_DEGREES:
+        return too_few(found)
+    if min(len(np.unique(people.psu[people.outcome == k])) for k in (0, 1)) < FEWEST_DEGREES:
+        return f"the cases or the non-cases are in under {FEWEST_DEGREES} PSUs"
+    return None
 
 
 def sample(
@@ -71,26 +89,3 @@ def prevalence(
     rows = [(int(e.by_level[0]), e.est, e.se, e.lci, e.uci) for e in found if e.y_level == 1]
     names = ["estimate", "std_error", "ci_low", "ci_high"]
     return pl.DataFrame(rows, {"group": pl.Int64} | dict.fromkeys(names, pl.Float64), orient="row")
-
-
-def logistic_regression(
-    people: People, strata: np.ndarray, terms: Sequence[np.ndarray]
-) -> pl.DataFrame:
-    """One row per term. Empty if the model cannot be fitted.
-
-    Each has the design's degrees of freedom, PSUs less strata. svy would also subtract the number
-    of terms, which leaves a small survey with one.
-    """
-    columns = {f"x{j}": term for j, term in enumerate(terms)}
-    survey = sample(people, strata, np.ones(len(people), bool), **columns)
-    try:
-        fit = survey.glm.fit("y", x=list(columns), family="binomial", where=DOMAIN, tol=1e-12)
-    except svy.ModelError:
-        return pl.DataFrame()
-    rows, psus = fit.to_polars().filter(pl.col("term") != "_intercept_"), np.unique(people.psu)
-    t = stats.t(max(len(psus) - len(np.unique(strata[psus])), 1))
-    return rows.with_columns(
-        conf_low=pl.col("estimate") - t.ppf(0.975) * pl.col("std_err"),
-        conf_high=pl.col("estimate") + t.ppf(0.975) * pl.col("std_err"),
-        p_value=2 * t.sf(np.abs(rows["statistic"].to_numpy())),
-    )

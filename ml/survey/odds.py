@@ -1,61 +1,149 @@
-"""Adjusted odds ratios, to set beside each SHAP direction."""
+"""Adjusted odds ratios. One that is left out, or has no interval, says why."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from ml import weighted
+from ml.parallel import Runner, random_stream, serial
 from ml.people import People
-from ml.prepare import typical
+from ml.records import record
 from ml.survey import design
+from ml.survey.imputation import completed
+from ml.survey.regression import Fit, Regression, is_crowded, pooled
+from ml.survey.terms import FEWEST_OF_EACH, Term, scarcer_class, terms_of
+
+CHAINS, IMPUTATIONS_EACH = 2, 10
+FEWEST_PSUS = 4  # that a term's information amounts to
+SEPARATED = "no finite estimate: it separates cases from non-cases, or other variables determine it"
+FEW_CASES = f"no interval: under {FEWEST_OF_EACH} cases or non-cases in one of the groups"
+CONCENTRATED = "no interval: it rests on too few PSUs"
+CONSTANT = "left out: it does not vary among these people"
+NO_MODEL = "no model: fewer cases or non-cases than terms"
+Models = list[list[Term]]  # with ordinal variables by level and, if there are any, as trends
 
 
-def overlaps(values: np.ndarray, outcome: np.ndarray) -> bool:
-    """Without overlap between cases and non-cases, the odds ratio is zero or infinite."""
-    cases, others = values[outcome == 1], values[outcome == 0]
-    return bool(cases.max() > others.min() and cases.min() < others.max())
+def fits_of(people: People, regressions: list[Regression], models: Models) -> list[Fit]:
+    return [
+        regression.fit(np.column_stack([term.column(people) for term in terms]))
+        for regression, terms in zip(regressions, models, strict=True)
+    ]
 
 
-def terms_of(
-    people: People, name: str, kind: str, reference: float | None
-) -> Iterator[tuple[float | None, float, np.ndarray]]:
-    """Each term's level, its step in the variable's units, and its column, with gaps filled."""
-    column = people.column(name)
-    fill = typical(column, people.weight, kind == "categorical")
-    column = np.where(np.isnan(column), fill, column)
-    if kind != "categorical":
-        mean, spread = weighted.moments(column, people.weight)
-        step = float(spread) if kind == "continuous" and spread else 1.0
-        yield None, step, (column - mean) / step
-        return
-    levels = np.unique(column).tolist()
-    levels.remove(reference if reference in levels else fill)
-    yield from ((level, 1.0, 1.0 * (column == level)) for level in levels)
+def chain_of_fits(shared: tuple[People, np.ndarray, Models, int], number: int) -> list[list[Fit]]:
+    people, strata, models, seed = shared
+    regressions, rng = (
+        [Regression(people, strata) for _ in models],
+        random_stream(seed, "mi", number),
+    )
+    return [
+        fits_of(replace(people, values=values), regressions, models)
+        for values in completed(people, IMPUTATIONS_EACH, rng)
+    ]
+
+
+def is_sparse(term: Term, people: People, kind: str) -> bool:
+    values = people.column(term.variable)
+    groups = (0, 1) if kind == "binary" else (term.level, term.reference)
+    rows = [~np.isnan(values)] if groups[0] is None else [values == group for group in groups]
+    return min(scarcer_class(people, some) for some in rows) < FEWEST_OF_EACH
+
+
+def table(
+    terms: list[Term], fits: list[Fit], people: People, kinds: dict[str, str], degrees: int
+) -> pl.DataFrame:
+    def note(k: int, term: Term) -> str | None:
+        if any(fit.is_unbounded[k] for fit in fits):
+            return SEPARATED
+        if is_sparse(term, people, kinds[term.variable]):
+            return FEW_CASES
+        if degrees < design.FEWEST_DEGREES:
+            return f"no interval: {design.too_few(degrees)}"
+        return CONCENTRATED if np.mean([fit.psus[k] for fit in fits]) < FEWEST_PSUS else None
+
+    rows = pl.DataFrame(terms, schema_overrides={"level": pl.Float64, "reference": pl.Float64})
+    rows = rows.with_columns(
+        **pooled(fits, max(degrees, 1)),
+        note=pl.Series([note(*pair) for pair in enumerate(terms)], dtype=pl.String),
+    )
+    is_sound = pl.col("note").is_null()
+    return rows.select(
+        "variable",
+        "level",
+        "reference",
+        "per_units",
+        "note",
+        pl.when(is_sound).then(pl.col("std_error", "degrees_of_freedom", "p_value")),
+        odds_ratio=pl.when(pl.col("note").ne_missing(SEPARATED)).then(pl.col("estimate").exp()),
+        ci_low=pl.when(is_sound).then(pl.col("low").exp()),
+        ci_high=pl.when(is_sound).then(pl.col("high").exp()),
+    )
+
+
+def unusable(people: People, strata: np.ndarray) -> dict[str, str]:
+    """The variables that could only be imputed from a corner of the design, with the reason."""
+    psus = len(np.unique(people.psu))
+    found = {}
+    for name, values in zip(people.variables, people.values.T, strict=True):
+        measured = people.take(~np.isnan(values))
+        count = len(np.unique(measured.psu))
+        if count <= min(design.FEWEST_DEGREES, psus / 2):
+            found[name] = f"left out: measured in only {count} of {psus} PSUs"
+        elif len(set(measured.outcome)) < 2:
+            found[name] = "left out: measured only in cases, or only in non-cases"
+    return found
 
 
 def odds_ratios(
-    people: People, strata: np.ndarray, kinds: dict[str, str], references: dict[str, float]
-) -> pl.DataFrame:
-    """A category is set against its variable's reference, or else against the most common."""
-    terms = [
-        (name, *term)
-        for name, kind in kinds.items()
-        for term in terms_of(people, name, kind, references.get(name))
-        if overlaps(term[-1], people.outcome)
+    people: People,
+    strata: np.ndarray,
+    kinds: dict[str, str],
+    references: dict[str, float],
+    impute: bool = True,
+    seed: int = 0,
+    run: Runner = serial,
+) -> dict[str, pl.DataFrame]:
+    """Of the variables in `kinds`, each adjusted for all the others."""
+    left_out = unusable(people.only(list(kinds)), strata)
+    people = people.only([name for name in kinds if name not in left_out])
+    is_complete = ~np.isnan(people.values).any(axis=1)
+    if not impute:
+        people = people.take(is_complete)
+    if len(people):
+        left_out |= {name: CONSTANT for name, (low, high) in people.ranges.items() if low == high}
+    kinds = {name: kind for name, kind in kinds.items() if name not in left_out}
+    people, models = people.only(list(kinds)), []
+    if len(people) and kinds:
+        models = [terms_of(people, kinds, references, ("ordinal", "categorical"))]
+    if not models or scarcer_class(people, np.ones(len(people), bool)) <= len(models[0]):
+        left_out, models = left_out | dict.fromkeys(kinds, NO_MODEL), []
+    if models and "ordinal" in kinds.values():
+        models.append(terms_of(people, kinds, references, ("categorical",)))
+
+    is_imputed, degrees = impute and not is_complete.all(), design.degrees(people, strata)
+    if is_imputed and models:
+        chains = run("imputations", chain_of_fits, (people, strata, models, seed), range(CHAINS))
+        fits = [fit for chain in chains for fit in chain]
+    else:
+        fits = [fits_of(people, [Regression(people, strata) for _ in models], models)]
+    tables = [
+        table(terms, [fit[k] for fit in fits], people, kinds, degrees)
+        for k, terms in enumerate(models)
     ]
-    if not terms:
-        return pl.DataFrame()
-    names, levels, steps, columns = zip(*terms, strict=True)
-    if (fit := design.logistic_regression(people, strata, columns)).is_empty():
-        return fit
-    return fit.select(
-        variable=pl.Series(names),
-        level=pl.Series(levels, dtype=pl.Float64),
-        per_units=pl.Series(steps),
-        odds_ratio=pl.col("estimate").exp(),
-        ci_low=pl.col("conf_low").exp(),
-        ci_high=pl.col("conf_high").exp(),
-        std_error="std_err",
-        p_value="p_value",
-    ).fill_nan(None)
+    tables.append(
+        pl.DataFrame(list(left_out.items()), {"variable": str, "note": str}, orient="row")
+    )
+    rows = pl.concat(tables, how="diagonal")
+    steps = record(
+        "odds ratios",
+        variables=list(kinds) if models else [],
+        people=len(people),
+        cases=int(people.outcome.sum()),
+        incomplete=int((~is_complete).sum()),
+        imputations=len(fits) if is_imputed and models else 0,
+        degrees=degrees,
+        corrects_leverage=any(is_crowded(people, len(terms)) for terms in models),
+        has_trends=len(models) > 1,
+    )
+    keys = pl.selectors.by_name("variable", "level", require_all=False)
+    return {"odds_ratios": rows.unique(keys, keep="first", maintain_order=True), "steps": steps}

@@ -43,7 +43,12 @@ def by_domain(
                 people, strata, np.where(np.isin(groups, complete), groups, -1), bands
             )
             rows = rows.join(found.rename(STANDARDISED), "group", "left", maintain_order="left")
-    return rows.drop("group").with_columns(pl.col("estimate").fill_null(0))
+    obstacles = [design.obstacle(people.take(groups == g), strata) for g in range(len(levels))]
+    rows = rows.with_columns(note="no interval: " + pl.Series(obstacles, dtype=pl.String))
+    return rows.drop("group").with_columns(
+        pl.col("estimate").fill_null(0),
+        pl.when(pl.col("note").is_null()).then(pl.col("^.*(std_error|_low|_high)$")),
+    )
 
 
 def prevalence(people: People, strata: np.ndarray, domains: pl.DataFrame) -> pl.DataFrame:

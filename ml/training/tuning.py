@@ -27,6 +27,17 @@ class Tuned:
     candidates: list[Parameters]
     fold_aucs: list[list[float]]
     best: int
+    # Each candidate's held-out margins, NaN beyond the folds that all ran on. None if not kept.
+    margins: np.ndarray | None
+
+    def best_among(self, people: People, rows: np.ndarray) -> int:
+        """The candidate that would have won, had only these people judged them."""
+        if self.margins is None:
+            return self.best
+        judges = rows & ~np.isnan(self.margins[0])
+        if len(set(people.outcome[judges])) < 2:
+            return self.best
+        return int(np.argmax([roc.auc(row[judges], people.take(judges)) for row in self.margins]))
 
 
 def fitted(folds: dict[int, Fold], fit: Fit) -> BaseEstimator:
@@ -74,7 +85,8 @@ def tune(
     keys = [(name, i, n) for name in names for i in range(len(candidates[name])) for n in heats]
     # Shuffled, so that the pace of the first fits foretells that of the rest.
     keys = [keys[k] for k in np.random.default_rng(0).permutation(len(keys))]
-    if effort == "exhaustive":  # thousands of fits, of which only the AUCs are kept
+    keeps_margins = effort != "exhaustive"  # which has thousands of fits
+    if not keeps_margins:
         margins, found = {}, run("candidates", held_out_auc, (folds, held_out), fits(keys))
         aucs = dict(zip(keys, map(float, found), strict=True))
     else:
@@ -93,12 +105,18 @@ def tune(
     aucs |= {key: roc.auc(margins[key], held_out[key[2]]) for key in keys}
 
     finals = run("final fits", fitted, folds, fits([(name, best[name], ALL) for name in names]))
+
+    def by_person(name: str, candidate: int, among: list[int]) -> np.ndarray:
+        margin = np.full(len(people), np.nan)
+        for number in among:
+            margin[people.fold == number] = margins[name, candidate, number]
+        return margin
+
     tuned = {}
     for name, final in zip(names, finals, strict=True):
-        margin = np.empty(len(people))
-        for number in numbers:
-            margin[people.fold == number] = margins[name, best[name], number]
         level, spread = level_and_spread(final, folds[ALL])
-        out_of_fold = expit(level + spread * margin)
-        tuned[name] = Tuned(final, out_of_fold, candidates[name], aucs_of(name), best[name])
+        out_of_fold = expit(level + spread * by_person(name, best[name], numbers))
+        tried = range(len(candidates[name]))
+        kept = np.array([by_person(name, i, heats) for i in tried]) if keeps_margins else None
+        tuned[name] = Tuned(final, out_of_fold, candidates[name], aucs_of(name), best[name], kept)
     return tuned

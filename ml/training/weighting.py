@@ -29,13 +29,15 @@ def losses(people: People, folds: dict[int, Fold], share: float, recipe: Recipe)
     return people.weight * (np.logaddexp(0, margin) - people.outcome * margin)
 
 
-def share_of_weights(people: People, folds: dict[int, Fold], recipe: Recipe) -> float:
-    """The least share whose loss is within one standard error of the best one's."""
-    if recipe.fitting.survey_weights is not None:
-        return recipe.fitting.survey_weights
-    if np.ptp(people.copies) == 0:
-        return 0.0
-    found = {share: losses(people, folds, share, recipe) for share in SHARES}
-    best = min(found.values(), key=np.sum)
-    gaps = {share: np.bincount(people.psu, loss - best) for share, loss in found.items()}
+def options(people: People, folds: dict[int, Fold], recipe: Recipe) -> dict[float, np.ndarray]:
+    """The shares to choose from, each with everyone's loss."""
+    if recipe.fitting.survey_weights is not None or np.ptp(people.copies) == 0:
+        return {recipe.fitting.survey_weights or 0.0: np.zeros(len(people))}
+    return {share: losses(people, folds, share, recipe) for share in SHARES}
+
+
+def share_of_weights(options: dict[float, np.ndarray], people: People, rows: np.ndarray) -> float:
+    """The least share whose loss in these rows is within one standard error of the best one's."""
+    best = min((loss[rows] for loss in options.values()), key=np.sum)
+    gaps = {s: np.bincount(people.psu[rows], loss[rows] - best) for s, loss in options.items()}
     return next(share for share, gap in gaps.items() if gap.sum() <= np.linalg.norm(gap))

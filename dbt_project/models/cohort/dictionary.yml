@@ -25,3 +25,9 @@ models:
       - name: sort_order
         data_type: integer
         description: Position in listings.
+      - name: definition
+        data_type: varchar
+        description: What the label and the levels leave unsaid.
+      - name: raw_columns
+        data_type: varchar
+        description: The columns that it was read from, in any year.

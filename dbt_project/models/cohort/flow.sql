@@ -6,6 +6,7 @@ with people as (
 membership as (
     select
         copies,
+        outcome,
         true as in_files,
         (exclusion_reason is distinct from 'year_without_outcome') as pooled,
         pooled_weight is not null as duplicated,
@@ -18,7 +19,8 @@ before_split as (
     select
         step,
         count(*) filter (where is_member) as people,
-        sum(if(is_member, if(step in ('in_files', 'pooled'), 1, copies), 0)) as row_count
+        sum(if(is_member, if(step in ('in_files', 'pooled'), 1, copies), 0)) as row_count,
+        count(*) filter (where is_member and outcome = 1) as cases
     from membership
     unpivot (is_member for step in (in_files, pooled, duplicated, in_scope, eligible))
     group by step
@@ -27,7 +29,8 @@ before_split as (
 people_by_side as (
     select
         split,
-        count(*) as people
+        count(*) as people,
+        count(*) filter (where outcome = 1) as cases
     from people
     group by split
 ),
@@ -36,8 +39,13 @@ sides as (
     select
         copies.split as step,
         coalesce(any_value(people_by_side.people), count(distinct copies.record_id)) as people,
-        count(*) as row_count
+        count(*) as row_count,
+        coalesce(
+            any_value(people_by_side.cases),
+            count(distinct copies.record_id) filter (where people.outcome = 1)
+        ) as cases
     from {{ ref('int_rows') }} as copies
+    inner join people on copies.record_id = people.record_id
     left join people_by_side on copies.split = people_by_side.split
     group by copies.split
 ),
@@ -55,6 +63,7 @@ select
     ) as step_number,
     step,
     people,
-    row_count::bigint as "rows"
+    row_count::bigint as "rows",
+    cases
 from steps
 order by step_number

@@ -15,3 +15,6 @@ models:
         data_type: bigint
         quote: true
         description: Rows; copies, from duplication on.
+      - name: cases
+        data_type: bigint
+        description: Those of the people who are known to have the outcome.

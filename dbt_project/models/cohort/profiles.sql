@@ -4,6 +4,7 @@ with moments as (
         answers.variable,
         people.survey_year,
         count(*) as answered,
+        count(*) filter (where people.exclusion_reason is null) as answered_if_eligible,
         weighted_avg(answers.value, people.weight) as mean,
         weighted_avg(answers.value * answers.value, people.weight) as mean_square
     from {{ ref('int_values') }} as answers
@@ -22,7 +23,9 @@ select
     case
         when variables.kind != 'categorical' and moments.answered > 0
             then round(sqrt(greatest(moments.mean_square - pow(moments.mean, 2), 0)), 6)
-    end as std_dev
+    end as std_dev,
+    1 - coalesce(moments.answered_if_eligible, 0) / nullif(years.eligible, 0)
+        as eligible_missing_share
 from {{ ref('dictionary') }} as variables
 cross join {{ ref('years') }} as years
 left join moments

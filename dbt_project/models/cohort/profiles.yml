@@ -21,3 +21,6 @@ models:
       - name: std_dev
         data_type: double
         description: Weighted standard deviation.
+      - name: eligible_missing_share
+        data_type: double
+        description: Share of eligible people who have no value.

@@ -18,7 +18,10 @@ select
     years.people,
     counts.in_scope,
     counts.eligible,
-    counts.cases
+    counts.cases,
+    files.weight_column,
+    files.stratum_column,
+    files.psu_column
 from {{ ref('int_years') }} as years
 inner join {{ source('raw', 'files') }} as files on years.survey_year = files.survey_year
 inner join counts on years.survey_year = counts.survey_year

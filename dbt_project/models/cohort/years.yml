@@ -32,3 +32,12 @@ models:
       - name: cases
         data_type: bigint
         description: Eligible people with the outcome.
+      - name: weight_column
+        data_type: varchar
+        description: The column that gave the weights. Null if a table has none.
+      - name: stratum_column
+        data_type: varchar
+        description: The column that gave the strata. Null if a table has none.
+      - name: psu_column
+        data_type: varchar
+        description: The column that gave the PSUs. Null if a table has none.

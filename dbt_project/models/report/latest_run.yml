@@ -15,7 +15,7 @@ models:
       - name: protocol
         data_type: varchar
         description: >-
-          "default", or "paper" if a setting that inflates results is on.
+          "default"; "paper" if all the settings that inflate results are on; or "modified".
       - name: caveat
         data_type: varchar
         description: What the settings inflate, if anything.

@@ -11,7 +11,7 @@ models:
       - name: protocol
         data_type: varchar
         description: >-
-          "default", or "paper" if a setting that inflates results is on.
+          "default"; "paper" if all the settings that inflate results are on; or "modified".
       - name: paper_table
         data_type: integer
         description: 2, 3 or 4.

@@ -30,7 +30,7 @@ sources:
           - name: protocol
             data_type: varchar
             description: >-
-              "default", or "paper" if a setting that inflates results is on.
+              "default"; "paper" if all the settings that inflate results are on; or "modified".
           - name: caveat
             data_type: varchar
             description: What the settings inflate, if anything.
@@ -83,6 +83,22 @@ sources:
             data_type: varchar
             description: JSON of each stage's wall time. A stage served from the cache is absent.
 
+      - name: steps
+        description: >-
+          One row per fact that a stage recorded about what it did. The methods are written from
+          them.
+        columns:
+          - *run_id
+          - name: stage
+            data_type: varchar
+            description: The stage.
+          - name: fact
+            data_type: varchar
+            description: What is recorded.
+          - name: value
+            data_type: varchar
+            description: Its value, as JSON.
+
       - name: failures
         description: >-
           One row per run that failed, was cancelled or was killed. Added by the next complete
@@ -129,6 +145,15 @@ sources:
           - name: status
             data_type: varchar
             description: new, reissued or unchanged, against the previous run.
+          - name: weight_column
+            data_type: varchar
+            description: The column that gave the weights. Null if a table has none.
+          - name: stratum_column
+            data_type: varchar
+            description: The column that gave the strata. Null if a table has none.
+          - name: psu_column
+            data_type: varchar
+            description: The column that gave the PSUs. Null if a table has none.
 
       - name: flow
         description: One row per step from the files to the split of a run.
@@ -146,6 +171,9 @@ sources:
             data_type: bigint
             quote: true
             description: Rows; copies, from duplication on.
+          - name: cases
+            data_type: bigint
+            description: Those of the people who are known to have the outcome.
 
       - name: missingness
         description: One row per variable, year and reason for having no value in a run.
@@ -195,6 +223,12 @@ sources:
             name: sort_order
             data_type: integer
             description: Position in listings.
+          - name: definition
+            data_type: varchar
+            description: What the label and the levels leave unsaid.
+          - name: raw_columns
+            data_type: varchar
+            description: The columns that it was read from, in any year.
 
       - name: levels
         description: One row per level of an ordinal or categorical variable of a run.
@@ -226,6 +260,9 @@ sources:
           - name: std_dev
             data_type: double
             description: Weighted standard deviation.
+          - name: eligible_missing_share
+            data_type: double
+            description: Share of eligible people who have no value.
 
       - name: selection
         description: One row per candidate predictor.
@@ -281,7 +318,7 @@ sources:
           - &cv_auc
             name: cv_auc
             data_type: double
-            description: Mean AUC over the cross-validation folds.
+            description: Mean AUC over the tuning folds. They chose the model, so it is optimistic.
           - name: is_best
             data_type: boolean
             description: Whether it won.
@@ -358,6 +395,10 @@ sources:
             data_type: varchar
             description: g_mean (the frozen threshold), half (0.5 on the model's output) or none.
           - *threshold
+          - &threshold_probability
+            name: threshold_probability
+            data_type: double
+            description: The cut, as a calibrated probability.
           - &estimate
             name: estimate
             data_type: double
@@ -365,11 +406,13 @@ sources:
           - &ci_low
             name: ci_low
             data_type: double
-            description: Lower limit of the 95% interval.
+            description: Lower limit of the 95% interval. Null where the PSUs are too few.
           - &ci_high
             name: ci_high
             data_type: double
             description: Upper limit of the 95% interval.
+          - *people
+          - *cases
 
       - name: subgroup_metrics
         description: One row per subgroup of the test set, model, metric and threshold rule.
@@ -392,6 +435,7 @@ sources:
           - *estimate
           - *ci_low
           - *ci_high
+          - *threshold_probability
 
       - name: comparisons
         description: >-
@@ -432,6 +476,143 @@ sources:
           - *ci_low
           - *ci_high
 
+      - name: cross_validation
+        description: >-
+          One row per model and metric, from everyone's out-of-sample predictions. With a temporal
+          split, from the training years only.
+        columns:
+          - *run_id
+          - name: model
+            data_type: varchar
+            description: recommended, or a baseline.
+          - *variant
+          - *people
+          - *cases
+          - *metric
+          - *threshold_rule
+          - name: threshold_probability
+            data_type: double
+            description: The mean of the folds' cuts, as a calibrated probability.
+          - *estimate
+          - *ci_low
+          - *ci_high
+
+      - name: cross_validation_predictions
+        description: One row per person and model, from a procedure that never saw their fold.
+        columns:
+          - *run_id
+          - name: model
+            data_type: varchar
+            description: recommended, or a baseline.
+          - *variant
+          - *participant_id
+          - name: fold
+            data_type: integer
+            description: The outer fold. The last is the test set, unless the split is temporal.
+          - name: score
+            data_type: double
+            description: >-
+              The percentile, from 0 to 1, of the person's output among all that their fold's model
+              gives.
+          - *probability
+          - name: is_flagged
+            data_type: boolean
+            description: Whether the output reaches the threshold of their fold's model.
+
+      - name: cross_validation_subgroups
+        description: As cross_validation, for each subgroup.
+        columns:
+          - *run_id
+          - name: model
+            data_type: varchar
+            description: recommended, or a baseline.
+          - *variant
+          - *domain
+          - name: level
+            data_type: varchar
+            description: The group within the domain.
+          - *people
+          - *cases
+          - *metric
+          - *threshold_rule
+          - name: threshold_probability
+            data_type: double
+            description: The mean of the folds' cuts, as a calibrated probability.
+          - *estimate
+          - *ci_low
+          - *ci_high
+
+      - name: cross_validation_comparisons
+        description: >-
+          One row per pair of models: the paired difference in cross-validated AUC.
+        columns:
+          - *run_id
+          - name: model
+            data_type: varchar
+            description: recommended, or a baseline.
+          - *variant
+          - name: versus_model
+            data_type: varchar
+            description: The model that is subtracted.
+          - name: versus_variant
+            data_type: varchar
+            description: Its variant.
+          - name: people
+            data_type: bigint
+            description: People whom both can score.
+          - *estimate
+          - *ci_low
+          - *ci_high
+
+      - name: cross_validation_curves
+        description: As curves, from the cross-validated predictions.
+        columns:
+          - *run_id
+          - name: model
+            data_type: varchar
+            description: recommended, or a baseline.
+          - *variant
+          - name: curve
+            data_type: varchar
+            description: roc, calibration, net_benefit or net_benefit_of_all.
+          - name: x
+            data_type: double
+            description: >-
+              False-positive rate, mean probability of the tenth, or threshold probability.
+          - name: estimate
+            data_type: double
+            description: Sensitivity, observed share or net benefit.
+          - *ci_low
+          - *ci_high
+
+      - name: sample_size
+        description: >-
+          One row per criterion of Riley et al. (2019) for a prediction model's sample size.
+        columns:
+          - *run_id
+          - name: criterion
+            data_type: varchar
+            description: >-
+              shrinkage (of at most 10%), optimism (of at most 0.05) or prevalence (within 0.05).
+          - name: needed
+            data_type: bigint
+            description: People that it asks for. Null if the AUC is no better than chance.
+          - name: people
+            data_type: bigint
+            description: Training people.
+          - name: cases
+            data_type: bigint
+            description: Cases among them.
+          - name: parameters
+            data_type: integer
+            description: Of a plain logistic model on the available predictors.
+          - name: r_squared
+            data_type: double
+            description: Cox and Snell's R², from the headline AUC.
+          - name: is_met
+            data_type: boolean
+            description: Whether there are enough people.
+
       - name: shap_values
         description: One row per explained person, variable, model and variant.
         columns:
@@ -450,7 +631,7 @@ sources:
       - name: importance
         description: >-
           One row per variable, model and variant. The model "average" is the mean of the
-          classifiers.
+          classifiers. Intervals come from refits, so only the recommended model has them.
         columns:
           - *run_id
           - *variable
@@ -464,6 +645,12 @@ sources:
           - name: share
             data_type: double
             description: Share of the model's total importance.
+          - name: share_low
+            data_type: double
+            description: Lower limit of its 95% interval.
+          - name: share_high
+            data_type: double
+            description: Upper limit of its 95% interval.
           - name: rank
             data_type: integer
             description: 1 is the most important.
@@ -473,11 +660,24 @@ sources:
           - name: rank_high
             data_type: integer
             description: Worst rank in the 95% interval.
+          - name: tied_with
+            data_type: varchar[]
+            description: The variables whose share does not clearly differ from its own, by rank.
           - name: direction
             data_type: double
             description: >-
               Weighted correlation between the variable and its SHAP value, with gaps at the mean.
               Null for categories.
+          - name: direction_share
+            data_type: double
+            description: Share of the refits in which that correlation had the same sign.
+          - name: kept_share
+            data_type: double
+            description: >-
+              Share of the refits in which Boruta confirmed it, or selection.always kept it.
+          - name: refits
+            data_type: integer
+            description: Refits on halves of the training PSUs. Null if there were none.
 
       - name: dependence
         description: Mean SHAP value of one variable, by bins of it and levels of a second.
@@ -499,6 +699,37 @@ sources:
           - name: mean_shap
             data_type: double
             description: Weighted mean SHAP value.
+
+      - name: factor_shapes
+        description: The recommended model's mean SHAP value, by tenths or levels of each variable.
+        columns:
+          - *run_id
+          - *model
+          - *variant
+          - *variable
+          - name: value
+            data_type: double
+            description: Weighted mean of the variable in the part. Null for those who lack it.
+          - *people
+          - name: mean_shap
+            data_type: double
+            description: Weighted mean SHAP value.
+
+      - name: coefficients
+        description: >-
+          The spline logistic model, as what each value adds to the calibrated log odds. The rows of
+          a person's values and the intercept add up to those log odds.
+        columns:
+          - *run_id
+          - name: variable
+            data_type: varchar
+            description: The variable. Null for the intercept.
+          - name: value
+            data_type: double
+            description: A level, or a percentile of a measurement. Null for a missing value.
+          - name: log_odds
+            data_type: double
+            description: What it adds, against the median or commonest value.
 
       - name: characteristics
         description: One row per variable, or level of one with levels, for cases and non-cases.
@@ -538,6 +769,44 @@ sources:
           - name: p_value
             data_type: double
             description: Two-sided p-value for the whole variable.
+          - name: missing
+            data_type: bigint
+            description: People without a value. Rows, under the paper's protocol.
+          - name: note
+            data_type: varchar
+            description: Why a figure is left out.
+
+      - name: exclusions
+        description: >-
+          As characteristics, for eligible people and for those who were excluded only for an
+          unknown outcome.
+        columns:
+          - *run_id
+          - *variable
+          - name: level
+            data_type: double
+            description: The level of an ordinal or categorical variable. Null for other kinds.
+          - name: included_people
+            data_type: bigint
+            description: Count of eligible people with a value, or at the level.
+          - name: included_estimate
+            data_type: double
+            description: Weighted mean or share among eligible people.
+          - name: included_std_dev
+            data_type: double
+            description: Weighted standard deviation among eligible people.
+          - name: excluded_people
+            data_type: bigint
+            description: Count of the excluded with a value, or at the level.
+          - name: excluded_estimate
+            data_type: double
+            description: Weighted mean or share among the excluded.
+          - name: excluded_std_dev
+            data_type: double
+            description: Weighted standard deviation among the excluded.
+          - name: standardised_difference
+            data_type: double
+            description: As in characteristics.
 
       - name: prevalence
         description: One row per domain and level, among eligible people.
@@ -569,22 +838,24 @@ sources:
           - name: standardised_high
             data_type: double
             description: Upper limit of its 95% interval.
+          - name: note
+            data_type: varchar
+            description: Why a figure is left out.
 
       - name: odds_ratios
         description: >-
-          One row per variable, or level of a categorical one, of a survey-weighted logistic
-          regression on all eligible people.
+          One row per variable, and per level but the reference, of a survey-weighted logistic
+          regression. An ordinal variable also has a row without a level, for its trend.
         columns:
           - *run_id
           - *variable
           - name: per_units
             data_type: double
             description: >-
-              The step that the odds ratio is for: one standard deviation of a measurement, else
-              1.
+              The step that the odds ratio is for: a round amount of a measurement, else 1.
           - name: odds_ratio
             data_type: double
-            description: Odds ratio, adjusted for all other variables that passed VIF.
+            description: Odds ratio, adjusted for age, sex and all other variables that passed VIF.
           - *ci_low
           - *ci_high
           - name: std_error
@@ -595,7 +866,16 @@ sources:
             description: Two-sided Wald p-value.
           - name: level
             data_type: double
-            description: The category that is set against the reference. Null for other kinds.
+            description: The level that is set against the reference. Null for a slope.
+          - name: reference
+            data_type: double
+            description: The level that it is set against.
+          - name: degrees_of_freedom
+            data_type: double
+            description: The design's, reduced for imputation as by Barnard and Rubin.
+          - name: note
+            data_type: varchar
+            description: Why a figure is left out.
 
       - name: newcomers
         description: >-
@@ -630,3 +910,4 @@ sources:
           - *estimate
           - *ci_low
           - *ci_high
+          - *threshold_probability

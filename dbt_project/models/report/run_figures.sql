@@ -66,6 +66,17 @@ performance as (
         and (metrics.variant = runs.main_variant or metrics.model in ('recommended', 'logistic'))
 ),
 
+cross_validation as (
+    select
+        run_id,
+        'cross_validation' as topic,
+        model as item,
+        metric as measure,
+        estimate as value
+    from {{ source('results', 'cross_validation') }}
+    where metric in ('auc', 'calibration_intercept', 'calibration_slope')
+),
+
 ranks as (
     select
         importance.run_id,
@@ -74,8 +85,11 @@ ranks as (
         'rank' as measure,
         importance.rank as value
     from {{ source('results', 'importance') }} as importance
-    inner join runs on importance.run_id = runs.run_id and importance.variant = runs.main_variant
-    where importance.model = 'average'
+    inner join runs
+        on
+            importance.run_id = runs.run_id
+            and importance.model = runs.recommended_model
+            and importance.variant = runs.recommended_variant
 )
 
 select * from cohort
@@ -87,5 +101,7 @@ union all
 select * from variables
 union all
 select * from performance
+union all
+select * from cross_validation
 union all
 select * from ranks

@@ -18,7 +18,9 @@ select
     described.test,
     described.p_value,
     selection.is_kept,
-    variables.sort_order
+    variables.sort_order,
+    described.missing,
+    described.note
 from {{ ref('latest_run') }} as run
 inner join {{ source('results', 'characteristics') }} as described on run.run_id = described.run_id
 inner join {{ source('results', 'variables') }} as variables

@@ -13,7 +13,7 @@ models:
       - name: protocol
         data_type: varchar
         description: >-
-          "default", or "paper" if a setting that inflates results is on.
+          "default"; "paper" if all the settings that inflate results are on; or "modified".
       - name: variable
         data_type: varchar
         description: The variable's name.
@@ -67,3 +67,9 @@ models:
       - name: sort_order
         data_type: integer
         description: Position in listings.
+      - name: missing
+        data_type: bigint
+        description: People without a value. Rows, under the paper's protocol.
+      - name: note
+        data_type: varchar
+        description: Why a figure is left out.

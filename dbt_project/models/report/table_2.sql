@@ -15,7 +15,8 @@ at_threshold as (
             max(ci_low) filter (where metric = '{{ metric }}') as {{ metric }}_low,
             max(ci_high) filter (where metric = '{{ metric }}') as {{ metric }}_high,
         {%- endfor %}
-        max(threshold) as threshold
+        max(threshold) as threshold,
+        max(threshold_probability) as threshold_probability
     from metrics
     where threshold_rule != 'none'
     group by run_id, model, variant, threshold_rule

@@ -12,7 +12,7 @@ models:
       - name: protocol
         data_type: varchar
         description: >-
-          "default", or "paper" if a setting that inflates results is on.
+          "default"; "paper" if all the settings that inflate results are on; or "modified".
       - name: model
         data_type: varchar
         description: mlp, svm, random_forest, lightgbm, ensemble or a baseline's name.
@@ -25,6 +25,9 @@ models:
       - name: threshold
         data_type: double
         description: The cut on the model's output.
+      - name: threshold_probability
+        data_type: double
+        description: The cut, as a calibrated probability.
       - name: auc
         data_type: double
         description: Area under the ROC curve.
@@ -63,7 +66,7 @@ models:
         description: Upper limit of its 95% interval.
       - name: cv_auc
         data_type: double
-        description: Mean AUC over the cross-validation folds.
+        description: Mean AUC over the tuning folds. They chose the model, so it is optimistic.
       - name: is_recommended
         data_type: boolean
-        description: Whether it has the run's highest cross-validated AUC.
+        description: Whether it is the run's recommended model.

@@ -19,9 +19,7 @@ wide as (
             max(mean_abs_shap) filter (where is_average and variant = '{{ name }}')
                 as average_{{ name }},
         {%- endfor %}
-        max(rank) filter (where is_main and is_average) as rank,
-        max(rank_low) filter (where is_main and is_average) as rank_low,
-        max(rank_high) filter (where is_main and is_average) as rank_high
+        max(rank) filter (where is_main and is_average) as rank
     from importance
     group by variable
 )

@@ -14,7 +14,7 @@ models:
       - name: protocol
         data_type: varchar
         description: >-
-          "default", or "paper" if a setting that inflates results is on.
+          "default"; "paper" if all the settings that inflate results are on; or "modified".
       - name: variable
         data_type: varchar
         description: The variable's name.
@@ -47,10 +47,5 @@ models:
         description: Its mean over the classifiers, variant plain.
       - name: rank
         data_type: integer
-        description: 1 is the most important.
-      - name: rank_low
-        data_type: integer
-        description: Best rank in the 95% interval.
-      - name: rank_high
-        data_type: integer
-        description: Worst rank in the 95% interval.
+        description: >-
+          Of the average in the main variant. For ranks with intervals, see report.factors.

@@ -1,7 +1,8 @@
 models:
   - name: table_4
     description: >-
-      Direction of each association in the newest run. One row per variable of the main variant.
+      Direction of each association in the newest run. One row per variable of the recommended
+      model. The classifiers are those of the main variant, and null for a variable that it lacks.
     config:
       contract:
         enforced: false # a further classifier adds a column
@@ -15,7 +16,7 @@ models:
       - name: protocol
         data_type: varchar
         description: >-
-          "default", or "paper" if a setting that inflates results is on.
+          "default"; "paper" if all the settings that inflate results are on; or "modified".
       - name: variable
         data_type: varchar
         description: The variable's name.
@@ -45,16 +46,19 @@ models:
       - name: average
         data_type: double
         description: The mean of those correlations.
+      - name: recommended
+        data_type: double
+        description: The correlation in the recommended model.
       - name: rank
         data_type: integer
-        description: 1 is the most important.
+        description: As in report.factors.
       - name: per_units
         data_type: double
         description: >-
-          The step that the odds ratio is for: one standard deviation of a measurement, else 1.
+          The step that the odds ratio is for: a round amount of a measurement, else 1.
       - name: odds_ratio
         data_type: double
-        description: Odds ratio, adjusted for all other variables that passed VIF.
+        description: Odds ratio, adjusted for age, sex and all other variables that passed VIF.
       - name: odds_ratio_low
         data_type: double
         description: Lower limit of its 95% interval.

@@ -55,6 +55,15 @@ sources:
             data_type: boolean
             description: >-
               Whether any input file is synthetic. If so, no figure describes real people.
+          - name: weight_column
+            data_type: varchar
+            description: The column that gave the weights. Null if a table has none.
+          - name: stratum_column
+            data_type: varchar
+            description: The column that gave the strata. Null if a table has none.
+          - name: psu_column
+            data_type: varchar
+            description: The column that gave the PSUs. Null if a table has none.
 
       - name: columns
         description: One row per needed column that a year has.

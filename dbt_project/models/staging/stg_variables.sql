@@ -17,6 +17,7 @@ select
     known.minimum,
     known.maximum,
     known.first_year,
+    known.definition,
     used.is_predictor,
     used.is_outcome,
     used.sort_order

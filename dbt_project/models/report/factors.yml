@@ -1,0 +1,87 @@
+models:
+  - name: factors
+    description: >-
+      One row per variable of the newest run's recommended model, by importance. Intervals come
+      from refits on halves of the PSUs.
+    columns:
+      - name: run_id
+        data_type: varchar
+        description: The run, as in results.runs.
+      - name: is_synthetic
+        data_type: boolean
+        description: Whether any input file is synthetic. If so, no figure describes real people.
+      - name: protocol
+        data_type: varchar
+        description: >-
+          "default"; "paper" if all the settings that inflate results are on; or "modified".
+      - name: variable
+        data_type: varchar
+        description: The variable's name.
+      - name: label
+        data_type: varchar
+        description: A readable name.
+      - name: unit
+        data_type: varchar
+        description: The unit of measurement.
+      - name: kind
+        data_type: varchar
+        description: >-
+          binary, ordinal, categorical or continuous; input for a question that only feeds a
+          derived variable.
+      - name: mean_abs_shap
+        data_type: double
+        description: Weighted mean absolute SHAP value, on the scale of the model's output.
+      - name: share
+        data_type: double
+        description: Share of the model's total importance.
+      - name: share_low
+        data_type: double
+        description: Lower limit of its 95% interval.
+      - name: share_high
+        data_type: double
+        description: Upper limit of its 95% interval.
+      - name: rank
+        data_type: integer
+        description: 1 is the most important.
+      - name: rank_low
+        data_type: integer
+        description: Best rank in the 95% interval.
+      - name: rank_high
+        data_type: integer
+        description: Worst rank in the 95% interval.
+      - name: tied_with
+        data_type: varchar[]
+        description: The variables whose share does not clearly differ from its own, by rank.
+      - name: direction
+        data_type: double
+        description: >-
+          Weighted correlation between the variable and its SHAP value, with gaps at the mean. Null
+          for categories.
+      - name: direction_share
+        data_type: double
+        description: Share of the refits in which that correlation had the same sign.
+      - name: kept_share
+        data_type: double
+        description: Share of the refits in which Boruta confirmed it, or selection.always kept it.
+      - name: refits
+        data_type: integer
+        description: Refits on halves of the training PSUs. Null if there were none.
+      - name: finding
+        data_type: varchar
+        description: >-
+          What goes with a higher value or a yes: more cases, fewer cases, no clear direction,
+          differs by category, or conflicting evidence where the odds ratio points the other way.
+      - name: per_units
+        data_type: double
+        description: >-
+          The step that the odds ratio is for: a round amount of a measurement, else 1.
+      - name: odds_ratio
+        data_type: double
+        description: >-
+          The adjusted odds ratio, or for an ordinal variable its trend. Null for categories.
+      - name: odds_ratio_low
+        data_type: double
+        description: Lower limit of its 95% interval.
+      - name: odds_ratio_high
+        data_type: double
+        description: Upper limit of its 95% interval.

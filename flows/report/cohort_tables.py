@@ -1,0 +1,157 @@
+"""Tables about who was studied."""
+
+from collections.abc import Callable
+from typing import Any
+
+import polars as pl
+
+from flows.report.content import TOP_CODED_AGE, Content
+from flows.report.exhibit import INDENT, Table
+from flows.report.methods.inference import names_of_tests
+from flows.report.words import (
+    DOMAINS,
+    STANDARDISED,
+    capital,
+    estimate_of,
+    listed,
+    number,
+    p_value,
+    sentences,
+    when,
+)
+
+Row = dict[str, Any]
+
+
+def side_by_side(
+    content: Content, source: pl.DataFrame, sides: tuple[str, str], more: Callable[[Row], list[str]]
+) -> list[list[str]]:
+    """Two groups' descriptions. `more` gives the further cells of a variable's first row."""
+
+    def cell(row: Row, side: str, kind: str) -> str:
+        if kind != "continuous":
+            return f"{row[f'{side}_people']:,} ({row[f'{side}_estimate']:.1%})"
+        spread = max(row[f"{name}_std_dev"] for name in sides)
+        digits = 1 if spread >= 3 else 2 if spread >= 0.1 else 4
+        return (
+            f"{number(row[f'{side}_estimate'], digits)} ({number(row[f'{side}_std_dev'], digits)})"
+        )
+
+    rows = []
+    for group in source.partition_by("variable"):
+        first = group.row(0, named=True)
+        name, further = first["variable"], more(first)
+        kind = content.variables[name]["kind"]
+        if first["level"] is None:
+            rows.append([content.labels[name], *(cell(first, s, kind) for s in sides), *further])
+            continue
+        rows.append([content.labels[name], "", "", *further])
+        for row in group.to_dicts():
+            level = INDENT + content.value_in_words(name, row["level"])
+            rows.append([level, *(cell(row, s, kind) for s in sides), *[""] * len(further)])
+    return rows
+
+
+def left_blank(rows: pl.DataFrame, name: Callable[[Row], str]) -> str:
+    """The rows' notes, each with those that it applies to."""
+
+    def who(own: pl.DataFrame) -> str:
+        return "All" if len(own) == len(rows) else listed(dict.fromkeys(map(name, own.to_dicts())))
+
+    groups = rows.drop_nulls("note").partition_by("note")
+    return sentences(*(f"{who(own)}: {own['note'][0]}." for own in groups))
+
+
+def table_1(content: Content) -> Table:
+    def more(row: Row) -> list[str]:
+        difference = number(row["standardised_difference"], 2)
+        return [number(row["missing"], 0), difference, p_value(row["p_value"])]
+
+    source, run = content.report("table_1"), content.run
+    sizes = run["eligible"] - run["cases"], run["cases"]
+    others, cases = (when(not content.is_by_row, f" (n = {size:,})") for size in sizes)
+    counts = "duplicated rows (%)" if content.is_by_row else f"people ({content.weighted}%)"
+    tests = names_of_tests(content)
+    return Table(
+        f"Characteristics of {content.who}",
+        ["Variable", f"Non-cases{others}", f"Cases{cases}", "Missing", "Std. diff.", "p"],
+        side_by_side(content, source, ("non_case", "case"), more),
+        sentences(
+            content.case_definition,
+            capital(f"{content.weighted}mean (SD), or {counts}, among those with a value."),
+            "Std. diff. is the standardised difference.",
+            when(tests, f"Tests: {listed(tests)}."),
+            left_blank(source, lambda row: row["label"]),
+        ),
+    )
+
+
+def exclusions(content: Content) -> Table:
+    included = content.flow["eligible"]["people"]
+    excluded = content.flow["in_scope"]["people"] - included
+    return Table(
+        "People who were included, and those excluded for an unknown outcome",
+        ["Variable", f"Included (n = {included:,})", f"Excluded (n = {excluded:,})", "Std. diff."],
+        side_by_side(
+            content,
+            content.results("exclusions"),
+            ("included", "excluded"),
+            lambda row: [number(row["standardised_difference"], 2)],
+        ),
+        capital(
+            f"{content.weighted}mean (SD), or people ({content.weighted}%), among those with a "
+            "value. Std. diff. is the standardised difference."
+        ),
+    )
+
+
+def definitions(content: Content) -> Table:
+    def meaning(name: str, row: Row) -> str:
+        levels = [label for (of, _), label in content.levels.items() if of == name]
+        kind = {"binary": "Yes or no", "continuous": "Measurement", "ordinal": "In order: "}
+        is_top_coded = name == "age" and content.is_age_top_coded
+        return sentences(
+            f"{kind.get(row['kind'], 'Categories: ')}{'; '.join(levels)}.",
+            when(row["definition"], f"{row['definition']}."),
+            when(is_top_coded, f"{TOP_CODED_AGE} stands for {TOP_CODED_AGE} or over."),
+        )
+
+    rows = [
+        [content.labels[name], role, meaning(name, row), row["raw_columns"] or "–"]
+        for role, flag in (("Outcome", "is_outcome"), ("Predictor", "is_predictor"))
+        for name, row in content.variables.items()
+        if row[flag]
+    ]
+    header = ["Variable", "Role", "Definition", "Columns in the files"]
+    return Table("Definitions of the variables", header, rows, text_columns=4)
+
+
+def prevalence(content: Content) -> Table:
+    def group(row: Row) -> str:
+        return DOMAINS[row["domain"]] + when(row["domain"] != "all", f": {row['level']}")
+
+    source = content.results("prevalence")
+    if len(source.filter(domain="year")) == 1:
+        source = source.filter(pl.col("domain") != "year")
+    width = 5 if source["standardised"].count() else 4
+    header = ["Group", "People", "Cases", capital(f"{content.weighted}prevalence, % (95% CI)")]
+    rows = [
+        [
+            group(r),
+            f"{r['people']:,}",
+            f"{r['cases']:,}",
+            estimate_of(r, 2, 100),
+            estimate_of(r, 2, 100, STANDARDISED),
+        ]
+        for r in source.to_dicts()
+    ]
+    return Table(
+        "Prevalence",
+        [*header, "Age-standardised, % (95% CI)"][:width],
+        [row[:width] for row in rows],
+        sentences(
+            when(content.has_weights, "Counts are unweighted, so they give other percentages."),
+            when(width == 5, "Standardised to the age bands of all eligible people."),
+            left_blank(source, group),
+        ),
+    )

@@ -1,0 +1,92 @@
+"""Which exhibits a paper needs and which go in its supplement, and what makes each stand alone."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import chain
+
+from matplotlib.text import Text
+
+from flows.report import (
+    cohort_figures,
+    cohort_tables,
+    factor_figures,
+    factor_tables,
+    performance_figures,
+    performance_tables,
+)
+from flows.report.content import Content
+from flows.report.exhibit import Drawn, Table
+from flows.report.style import Sketch, render, theme
+from flows.report.words import sentences, spelt_out
+
+MAIN = {
+    "Participants": [cohort_figures.participant_flow, cohort_tables.table_1],
+    "Performance": [
+        performance_tables.performance,
+        performance_figures.roc_curves,
+        performance_figures.calibration,
+    ],
+    "Factors": [
+        factor_tables.top_factors,
+        factor_figures.ranking,
+        factor_figures.beeswarm,
+        factor_tables.odds_ratios,
+    ],
+}
+SUPPLEMENT = [
+    cohort_tables.definitions,
+    cohort_tables.exclusions,
+    cohort_figures.missingness,
+    cohort_tables.prevalence,
+    cohort_figures.prevalence_by_year,
+    performance_tables.sample_size,
+    performance_tables.within_training_years,
+    performance_figures.decision_curves,
+    performance_figures.subgroups,
+    factor_tables.all_factors,
+    factor_figures.dependence,
+    factor_figures.interaction,
+    factor_tables.coefficients,
+    factor_tables.selection,
+    factor_figures.vif_and_boruta,
+    performance_tables.table_2,
+    performance_tables.probabilities,
+    performance_tables.against_baselines,
+    factor_tables.table_3,
+    factor_tables.table_4,
+    performance_tables.hyperparameters,
+    performance_tables.against_paper,
+]
+Exhibits = dict[str, Table | Drawn]  # by the name of the function that made each
+
+
+def standing_alone(made: Table | Sketch, label: str, content: Content) -> Table | Drawn:
+    """With its label, the outcome and the data in its title, and a key to its abbreviations."""
+    subject = f"({content.run['outcome_label']}; {content.source})"
+    if isinstance(made, Table):
+        texts = chain(made.header, *made.rows)
+    else:
+        texts = chain(text.get_text() for text in made.figure.findobj(Text))
+    key = spelt_out(" ".join([made.title, subject, made.note, *texts]), content.is_survey)
+    note = sentences(made.note, key)
+    if isinstance(made, Table):
+        return replace(made, note=note, label=label, subject=subject)
+    return Drawn(made.title, note, *render(made.figure, content), label=label, subject=subject)
+
+
+def exhibits(content: Content) -> dict[str, Exhibits]:
+    """By section of the page. One that has nothing to show in this run is left out."""
+    counts, found = Counter[str](), dict[str, Exhibits]()
+    with theme():
+        for section, makers in (MAIN | {"Supplement": SUPPLEMENT}).items():
+            found[section] = {}
+            for make in makers:
+                made = make(content)
+                if made is None or (isinstance(made, Table) and not made.rows):
+                    continue
+                series = "Table " if isinstance(made, Table) else "Figure "
+                series += "" if section in MAIN else "S"
+                counts[series] += 1
+                label = f"{series}{counts[series]}"
+                found[section][make.__name__] = standing_alone(made, label, content)
+    return found

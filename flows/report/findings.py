@@ -1,0 +1,150 @@
+"""The findings, in words for a clinician."""
+
+import json
+
+from flows.report.content import Content
+from flows.report.words import (
+    counted,
+    estimate_of,
+    listed,
+    model_label,
+    model_name,
+    sentences,
+    when,
+)
+from ml.procedure import RECOMMENDED
+
+TOP = 5
+# Often changed by the disease itself, or by its treatment.
+CONSEQUENCES = (
+    "is_on_pressure_medicine",
+    "is_on_lipid_medicine",
+    "total_cholesterol",
+    "poor_self_rated_health",
+    "has_limited_activity",
+    "is_former_smoker",
+    "is_employed",
+)
+
+
+def make_up(content: Content) -> str:
+    """Of the recommended model."""
+    if content.recommended[0] != RECOMMENDED:
+        return model_name(*content.recommended)
+    shares = json.loads(content.results("models", model=RECOMMENDED)["parameters"].item())
+    del shares["survey_weights"]
+    if len(shares) == 1:
+        return f"{model_label(*shares)} alone, since the others added nothing"
+    return "a blend of " + listed(f"{model_label(m)} ({s:.0%})" for m, s in shares.items())
+
+
+def population(content: Content) -> str:
+    run, found = content.run, content.results("prevalence", domain="all").row(0, named=True)
+    return (
+        f"Of {run['eligible']:,} eligible {content.who}, {run['cases']:,} were cases. "
+        f"{'Weighted to the population, that' if content.has_weights else 'That'} is "
+        f"{estimate_of(found, 1, 100)} in every 100."
+    )
+
+
+def performance(content: Content) -> str:
+    headline, model = content.headline, content.recommended
+    found, cleared, right = (
+        headline.metric(model, name)["estimate"] for name in ("sensitivity", "specificity", "ppv")
+    )
+    return sentences(
+        f"The recommended model was tested on people it had never seen, in {headline.where}. Its "
+        f"area under the curve (AUC) was {estimate_of(headline.metric(model, 'auc'))}, where 0.5 "
+        f"is chance and 1 is perfect. It flagged {found:.0%} of cases and cleared {cleared:.0%} of "
+        "non-cases.",
+        "" if right is None else f"Of those it flagged, {right:.0%} were cases.",
+    )
+
+
+def against_baselines(content: Content) -> str:
+    found = []
+    baselines = {"logistic": "logistic regression", "age_sex": f"{content.basics} alone"}
+    for name, words in baselines.items():
+        gain = content.headline.gain(content.recommended, name)
+        if gain["ci_low"] is None:
+            continue
+        verdict = "not clearly different from"
+        if gain["ci_low"] > 0 or gain["ci_high"] < 0:
+            verdict = "better than" if gain["ci_low"] > 0 else "worse than"
+        found.append(f"It was {verdict} {words}: its AUC differed by {estimate_of(gain)}.")
+    return sentences(*found)
+
+
+def top_factors(content: Content) -> str:
+    named = (f"{r['label']} ({r['finding']})" for r in content.factors.head(TOP).to_dicts())
+    return (
+        f"The model relied most on {listed(named)}. The brackets say what goes with a higher "
+        "value or a yes."
+    )
+
+
+def ties(content: Content) -> str:
+    """Which of the top factors cannot be told from those below them."""
+    rows = content.factors.to_dicts()
+    if not rows[0]["refits"]:
+        reason = content.fact("refit", "left_out")
+        return f"How far this order is due to chance is unknown{when(reason, f': {reason}')}."
+    top = {row["variable"]: row for row in rows[:TOP]}
+    below = {
+        name: [r["variable"] for r in rows[row["rank"] :] if r["variable"] in row["tied_with"]]
+        for name, row in top.items()
+    }
+    if len(top) > 2 and all(set(top) <= {name, *row["tied_with"]} for name, row in top.items()):
+        further = len(set(rows[0]["tied_with"]) - set(top))
+        return "The data cannot tell these factors apart in importance" + (
+            f", nor the first from {counted(further, 'other')}." if further else "."
+        )
+
+    def rivals(name: str) -> str:
+        named = [top[other]["label"] for other in below[name] if other in top]
+        further = len(below[name]) - len(named)
+        return listed(named + ([counted(further, "lower factor")] if further else []), "or")
+
+    clear = [row["label"] for name, row in top.items() if not below[name] and row is not rows[-1]]
+    unclear = [f"{row['label']} from {rivals(name)}" for name, row in top.items() if below[name]]
+    return sentences(
+        when(clear, f"Clearly ahead of every factor ranked lower: {listed(clear)}."),
+        when(unclear, f"In importance, the data cannot tell {'; '.join(unclear)}."),
+    )
+
+
+def weak_signal(content: Content) -> str:
+    low = content.headline.metric(content.recommended, "auc")["ci_low"]
+    return when(
+        low is not None and low <= 0.5,
+        "The model did not clearly beat chance, so read little into its ranking of factors.",
+    )
+
+
+def sample_size(content: Content) -> str:
+    rows = content.results("sample_size")
+    if rows.is_empty():
+        return ""
+    had = f"The model was trained on {counted(rows['people'][0], 'person')}"
+    if rows["needed"].has_nulls():
+        return f"{had}. At an AUC of chance, no number would meet Riley's criteria for sample size."
+    needed = rows["needed"].to_numpy().max()
+    if rows["is_met"].all():
+        return f"{had}, which meets Riley's criteria for sample size ({needed:,})."
+    return f"{had}. Riley's criteria ask for {needed:,}, so it is too small a sample to rely on."
+
+
+def cautions(content: Content) -> str:
+    if not content.is_survey:
+        return "Associations are not causes. Check that no predictor is a result of the outcome."
+    later = [r["label"] for r in content.factors.to_dicts() if r["variable"] in CONSEQUENCES]
+    return sentences(
+        "This is case finding, not a forecast: the outcome is something that people already have. "
+        "Associations are not causes, since people who fall ill may change their habits.",
+        when(later, f"These often follow from disease or its treatment: {listed(later)}."),
+    )
+
+
+def findings(content: Content) -> list[str]:
+    parts = (population, performance, against_baselines, top_factors, ties, weak_signal)
+    return [text for part in (*parts, sample_size, cautions) if (text := part(content))]

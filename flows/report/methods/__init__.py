@@ -1,0 +1,34 @@
+"""The methods section, written from what each stage recorded."""
+
+import json
+
+from flows.report.content import Content
+from flows.report.methods import data, inference, learning
+from flows.report.words import listed
+
+LIBRARIES = ("scikit-learn", "imbalanced-learn", "lightgbm", "shap", "statsmodels", "svy")
+SECTIONS = {
+    "Data and participants": data.participants,
+    "Data split": data.split,
+    "Sample size": data.sample_size,
+    "Data preparation": learning.preparation,
+    "Recommended model": learning.recommended,
+    "Performance": inference.performance,
+    "Importance of the predictors": inference.importance,
+    "Variable selection": learning.selection,
+    "Further models": learning.variants,
+    "Descriptive statistics": inference.description,
+    "Odds ratios": inference.odds_ratios,
+}
+
+
+def methods(content: Content) -> dict[str, str]:
+    versions = json.loads(content.run["versions"])
+    product = f"knhanes-cvd {versions['knhanes-cvd']}"
+    if not content.steps:
+        return {"No record": f"{product} kept no record of this run's steps. Run the study again."}
+    libraries = listed(f"{name} {versions[name]}" for name in LIBRARIES)
+    software = (
+        f"We used {product}, with the seed {content.settings['seed']}. It builds on {libraries}."
+    )
+    return {heading: write(content) for heading, write in SECTIONS.items()} | {"Software": software}

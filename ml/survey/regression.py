@@ -1,0 +1,95 @@
+"""Survey-weighted logistic regression, and pooling it over imputations."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse, stats
+from sklearn.linear_model import LogisticRegression
+
+from ml.people import People
+
+# Too slight to move an estimate, but it stops one that has no finite value.
+RIDGE = 1e-6
+UNBOUNDED = 1e-3 / RIDGE  # a variance that only the ridge holds
+CASES_PER_TERM = 10  # with fewer, the fit follows single people and its residuals are too small
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Each has one value per term."""
+
+    estimate: np.ndarray
+    variance: np.ndarray
+    is_unbounded: np.ndarray  # by separation, or because other terms determine it
+    psus: np.ndarray  # how many equal PSUs its information amounts to
+
+
+def by_group(groups: np.ndarray, count: int, values: np.ndarray) -> np.ndarray:
+    """The totals of the rows of `values`."""
+    cells = groups, np.arange(len(groups))
+    return sparse.csr_array((np.ones(len(groups)), cells), (count, len(groups))) @ values
+
+
+def variance_of_total(influence: np.ndarray, people: People, strata: np.ndarray) -> np.ndarray:
+    """Between PSUs within strata. A stratum's only PSU is compared with zero, the grand mean."""
+    totals, sizes = by_group(people.psu, len(strata), influence), np.bincount(strata)[strata, None]
+    means = by_group(strata, strata.max() + 1, totals)[strata] / sizes
+    deviations = totals - np.where(sizes > 1, means, 0)
+    return (sizes / (sizes - 1).clip(1) * deviations**2).sum(axis=0)
+
+
+def is_crowded(people: People, terms: int) -> bool:
+    return np.bincount(people.outcome).min() < CASES_PER_TERM * terms
+
+
+class Regression:
+    """Each fit starts from the last, which for another imputation is close."""
+
+    def __init__(self, people: People, strata: np.ndarray) -> None:
+        self.people, self.strata = people, strata
+        self.model = LogisticRegression(
+            C=1 / RIDGE, solver="newton-cholesky", fit_intercept=False, tol=1e-11, warm_start=True
+        )
+
+    def fit(self, terms: np.ndarray) -> Fit:
+        """With Taylor linearisation's variance. The terms should be of about unit size."""
+        people, design = self.people, np.c_[terms, np.ones(len(terms))]
+        weight = people.weight / people.weight.mean()
+        risk = self.model.fit(design, people.outcome, weight).predict_proba(design)[:, 1]
+        information = weight * risk * (1 - risk)
+        inverse = np.linalg.inv((design.T * information) @ design + RIDGE * np.eye(design.shape[1]))
+        reach = design @ inverse
+        residual = people.outcome - risk
+        if is_crowded(people, terms.shape[1]):
+            leverage = information * (reach * design).sum(axis=1)
+            residual /= 1 - leverage.clip(max=0.9)  # MacKinnon and White's (1985) HC3
+        influence = reach * (weight * residual)[:, None]
+        parts = by_group(people.psu, len(self.strata), reach**2 * (weight * information)[:, None])
+        return Fit(
+            self.model.coef_[0, :-1].copy(),
+            variance_of_total(influence, people, self.strata)[:-1],
+            inverse.diagonal()[:-1] > UNBOUNDED,
+            (parts.sum(axis=0) ** 2 / ((parts**2).sum(axis=0) + 1e-300))[:-1],
+        )
+
+
+def pooled(fits: list[Fit], degrees: float) -> dict[str, np.ndarray]:
+    """Rubin's rules, with Barnard and Rubin's (1999) degrees of freedom. One fit keeps its own."""
+    estimates, count = np.array([fit.estimate for fit in fits]), len(fits)
+    estimate, variance = estimates.mean(axis=0), np.mean([fit.variance for fit in fits], axis=0)
+    own_degrees = np.full(len(estimate), float(degrees))
+    if count > 1:
+        between = (1 + 1 / count) * estimates.var(axis=0, ddof=1)
+        variance = variance + between
+        lost = between / variance.clip(1e-300)
+        observed = degrees * (degrees + 1) / (degrees + 3) * (1 - lost)
+        own_degrees = 1 / (lost**2 / (count - 1) + 1 / observed.clip(1e-9))
+    error, t = np.sqrt(variance), stats.t(own_degrees)
+    return {
+        "estimate": estimate,
+        "std_error": error,
+        "degrees_of_freedom": own_degrees,
+        "low": estimate - t.ppf(0.975) * error,
+        "high": estimate + t.ppf(0.975) * error,
+        "p_value": 2 * t.sf(np.abs(estimate) / error.clip(1e-300)),
+    }
