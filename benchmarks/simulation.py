@@ -10,6 +10,7 @@ from functools import cache
 from multiprocessing import get_context
 
 import numpy as np
+from scipy import stats
 
 from benchmarks.measure import machine, show
 from flows.pipeline import workers
@@ -18,13 +19,12 @@ from flows.study.loading import load_study
 from flows.synthetic import truth
 from flows.synthetic.cohorts import survey
 from ml import logistic, roc
-from ml.evaluation.stage import predict
+from ml.evaluation.predictions import Predictions
 from ml.parallel import serial
 from ml.people import People
 from ml.procedure import Procedure
-from ml.replicates import interval
 from ml.selection.stage import select
-from ml.survey.design import logistic_regression
+from ml.survey.regression import Regression
 
 STUDIES = ("cvd", "paper")
 FIRST_SEED = 100  # lower seeds were used while choosing the defaults
@@ -49,10 +49,9 @@ def full_size(name: str, seed: int) -> dict[str, list[float]]:
 
     rows = np.unique(cohort.side("train")[1])
     terms = truth.terms(true_values[rows])
-    fit = logistic_regression(cohort.people(rows), cohort.strata, list(terms.to_numpy().T))
-    strong = [
-        v for v, z in zip(terms.columns, fit["statistic"], strict=True) if v in kept and abs(z) >= 5
-    ]
+    fit = Regression(cohort.people(rows), cohort.strata).fit(stats.zscore(terms.to_numpy()))
+    z = dict(zip(terms.columns, fit.estimate / np.sqrt(fit.variance), strict=True))
+    strong = [name for name in z if name in kept and abs(z[name]) >= 5]
     found = {
         "noise": [kept[v] for v in truth.NOISE],
         "strong": [kept[v] for v in strong],
@@ -66,7 +65,7 @@ def full_size(name: str, seed: int) -> dict[str, list[float]]:
     for ((model_name, _), model), cv_auc in zip(
         learning.models(trained).items(), trained["cv_auc"], strict=True
     ):
-        predictions = predict(model, test)
+        predictions = Predictions.of(model, test)
         auc, margin = roc.auc(predictions.score, test), logistic.logit(predictions.probability)
         found[f"{model_name} cv"] = [cv_auc - auc]
         found[f"{model_name} truth"] = [best_possible - auc]
@@ -90,7 +89,8 @@ def small(name: str, seed: int) -> dict[str, list[float]]:
     procedure = Procedure(["age_sex"], learning.cohort.study.recipe(False), [])
     model = procedure.fit(learning.cohort.training.only(CAUSES)).models_["age_sex"]
     test = learning.cohort.test
-    found = interval(roc.Roc.of(predict(model, test).score, test, learning.replicates).auc())
+    aucs = roc.Roc.of(Predictions.of(model, test).score, test, learning.replicates).auc()
+    found = learning.replicates.interval(aucs, test, is_share=True)
     target = roc.auc(model.score(population().values), population())
     return {"covered": [found["ci_low"][0] <= target <= found["ci_high"][0]]}
 

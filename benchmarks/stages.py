@@ -13,7 +13,7 @@ from flows.pipeline.cohort import Cohort
 from ml import roc
 from ml.estimators import score_of
 from ml.evaluation.metrics import metrics
-from ml.evaluation.stage import predict
+from ml.evaluation.predictions import Predictions
 from ml.explanation import paths
 from ml.explanation.paths import shap_values
 from ml.explanation.reference import enough, references_for
@@ -134,7 +134,7 @@ class Stages:
     def intervals(self) -> list[str]:
         test, found = (
             self.cohort.test,
-            [predict(model, self.cohort.test) for model in self.models.values()],
+            [Predictions.of(model, self.cohort.test) for model in self.models.values()],
         )
 
         def all_metrics() -> Replicates:

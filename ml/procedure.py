@@ -144,6 +144,9 @@ class Procedure(BaseEstimator):
             "candidates": {name: len(t.candidates) for name, t in self.tuned_.items()},
             "folds": len(people.folds),
             "folds_for_all": self.tuning_["folds"].min(),
+            "can_retune": any(
+                t.margins is not None and len(t.margins) > 1 for t in self.tuned_.values()
+            ),
             "combinations": list(self.combinations),
             "is_calibrated": self.calibrate,
         }

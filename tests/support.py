@@ -20,7 +20,8 @@ from ml.people import People
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 QUICK = ["effort=quick", "evaluation.replicates=100"]
-TINY = [*QUICK, "models=lightgbm", "variants=selected_balanced"]
+ONE_MODEL = [*QUICK, "models=lightgbm", "variants=selected_balanced"]
+TINY = [*ONE_MODEL, "evaluation.cross_validate=false", "evaluation.refit=false"]
 ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PREFECT_API_URL"}
 
 

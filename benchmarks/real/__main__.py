@@ -1,6 +1,6 @@
-"""Accuracy, selection, calibration and SHAP on real people, beside the best peers.
+"""Accuracy, selection, calibration, intervals and SHAP on real people.
 
-python -m benchmarks.real DATA PEERS_PYTHON [accuracy] [selection] [calibration] [shap]
+python -m benchmarks.real DATA PEERS_PYTHON [PART ...]
 
 The defaults were tuned on `cvd.csv` and the Korean study `extended`, with seeds below 100.
 """
@@ -11,14 +11,14 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks.measure import machine
-from benchmarks.real import accuracy, calibration, selection
+from benchmarks.real import accuracy, calibration, coverage, odds, ranks, selection
 from benchmarks.real.tasks import tasks_in, with_predictors
 from benchmarks.stages import Stages
 from flows.pipeline import workers
 
 FIRST_SEED = 100
 FOR_EXACT_SHAP = 10_000  # people, at most: all of them are the reference's background
-PARTS = ("accuracy", "selection", "calibration", "shap")
+PARTS = ("accuracy", "selection", "calibration", "auc", "odds", "ranks", "shap")
 
 
 def main(data: str, peers_python: str, *parts: str) -> None:
@@ -37,6 +37,14 @@ def main(data: str, peers_python: str, *parts: str) -> None:
             selection.report(pool, real, range(FIRST_SEED, FIRST_SEED + 20))
         if "calibration" in (parts or PARTS):
             calibration.report(pool, real, range(FIRST_SEED, FIRST_SEED + 20))
+        if "auc" in (parts or PARTS):
+            coverage.report_auc(pool, real, range(FIRST_SEED, FIRST_SEED + 150))
+            coverage.report_noise(pool, real, range(FIRST_SEED, FIRST_SEED + 100))
+        if "odds" in (parts or PARTS):
+            odds.report(pool, real, range(FIRST_SEED, FIRST_SEED + 160))
+        if "ranks" in (parts or PARTS):
+            ranks.report_halves(pool, real, first.strata, FIRST_SEED)
+            ranks.report(pool, real, range(FIRST_SEED, FIRST_SEED + 50))
     if "shap" in (parts or PARTS):
         workers.single_threaded()
         task, cohort = next(

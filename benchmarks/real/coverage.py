@@ -52,11 +52,8 @@ def headline(
         ]
     )
     predictions = outer_folds.out_of_sample(rows, everyone)
-    found = auc_of(predictions, everyone, strata)
-    return found | {
-        "pooled": roc.auc(predictions.probability, everyone),
-        "w": predictions.widening,
-    }, procedure
+    pooled = {"pooled": roc.auc(predictions.probability, everyone)}
+    return auc_of(predictions, everyone, strata) | pooled, procedure
 
 
 def auc_of(predictions: Predictions, people: People, strata: np.ndarray) -> dict[str, float]:
@@ -81,7 +78,7 @@ def auc_draws(real: People, truth: int, job: tuple[int, float, range]) -> pl.Dat
     return pl.DataFrame(rows, schema_overrides=limits)
 
 
-def report_auc(pool: Executor, real: People, seeds: range) -> pl.DataFrame:
+def report_auc(pool: Executor, real: People, seeds: range) -> None:
     jobs = [(*job, seeds[k::2]) for job in product(DESIGNS, STRENGTHS) for k in (0, 1)]
     truth = pl.col("truth")
     found = pl.concat(pool.map(partial(auc_draws, real, seeds.start), jobs)).with_columns(
@@ -105,7 +102,6 @@ def report_auc(pool: Executor, real: People, seeds: range) -> pl.DataFrame:
         [row(f"{rows['psus'][0]} PSUs", rows) for rows in found.partition_by("psus")]
         + [row(f"Effects up to {r['strength'][0]}", r) for r in found.partition_by("strength")],
     )
-    return found
 
 
 def noise_draw(real: People, seed: int) -> dict[str, float]:

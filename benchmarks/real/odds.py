@@ -21,6 +21,7 @@ from ml.survey.odds import odds_ratios
 
 WIDTH, INCOMPLETE, MISSING = 16, 8, 0.2
 MOST_LEVELS = 6
+Key = tuple[str, float | None]  # variable and level
 
 
 def population_of(real: People, seed: int) -> tuple[Population, dict[str, str], dict[str, float]]:
@@ -45,11 +46,13 @@ def population_of(real: People, seed: int) -> tuple[Population, dict[str, str], 
     )
 
 
-def census_values(census: People, kinds: dict[str, str], references: dict[str, float]) -> dict:
+def census_values(
+    census: People, kinds: dict[str, str], references: dict[str, float]
+) -> dict[Key, float]:
     """Each log odds ratio per unit or for a level, from statsmodels on the whole population."""
-    found: dict = {}
-    for by_level in (("categorical",), ("ordinal", "categorical")):
-        columns: dict = {}
+    found: dict[Key, float] = {}
+    for by_level in (("ordinal", "categorical"), ("categorical",)):  # the second has the last word
+        columns: dict[Key, np.ndarray] = {}
         for name, column in zip(census.variables, census.values.T, strict=True):
             levels = set(column) - {references[name]} if kinds[name] in by_level else None
             columns |= (
@@ -89,19 +92,14 @@ def draws(real: People, job: tuple[int, range]) -> pl.DataFrame:
         for way, (people, impute) in ways.items():
             rows = odds_ratios(people, strata, kinds, references, impute, seed)["odds_ratios"]
             if "ci_low" in rows.columns:
-                keys = rows["variable", "level"].iter_rows()
-                true = pl.Series([truth.get(key) for key in keys]) * rows["per_units"]
-                rows = rows.with_columns(true=true.exp(), seed=seed, psus=psus, way=pl.lit(way))
-                found.append(
-                    rows.with_columns(
-                        has_gaps=pl.col("variable").is_in(whole.variables[:INCOMPLETE]),
-                        kind=pl.col("variable").replace(kinds),
-                    )
-                )
+                true = pl.Series([truth.get(key) for key in rows["variable", "level"].iter_rows()])
+                has_gaps = pl.col("variable").is_in(whole.variables[:INCOMPLETE])
+                rows = rows.with_columns(true=(true * rows["per_units"]).exp(), has_gaps=has_gaps)
+                found.append(rows.with_columns(seed=seed, psus=psus, way=pl.lit(way)))
     return pl.concat(found).with_columns(holds=pl.col("true").is_between("ci_low", "ci_high"))
 
 
-def report(pool: Executor, real: People, seeds: range) -> pl.DataFrame:
+def report(pool: Executor, real: People, seeds: range) -> None:
     jobs = [(psus, seeds[k::4]) for psus in DESIGNS for k in range(4)]
     found = pl.concat(pool.map(partial(draws, real), jobs))
 
@@ -123,4 +121,3 @@ def report(pool: Executor, real: People, seeds: range) -> pl.DataFrame:
             for rows in found.partition_by("psus")
         ),
     )
-    return found

@@ -84,7 +84,7 @@ def summary(rows: pl.DataFrame) -> list[str]:
     ]
 
 
-def report(pool: Executor, real: People, seeds: range) -> pl.DataFrame:
+def report(pool: Executor, real: People, seeds: range) -> None:
     jobs = [
         (number, seed)
         for number, (*_, names) in enumerate(SETTINGS)
@@ -96,4 +96,26 @@ def report(pool: Executor, real: People, seeds: range) -> pl.DataFrame:
         ["Surveys", "Importance", "Share", "… top five", "Rank", "… top five", "Top three's ranks"],
         map(summary, found.partition_by("setting")),
     )
-    return found
+
+
+def report_halves(pool: Executor, real: People, strata: np.ndarray, seed: int) -> None:
+    """The real outcome, in alternate strata, with every model."""
+    parts = [real.take(strata[real.psu] % 2 == k) for k in (0, 1)]
+    jobs = [pool.submit(factors, part, strata, SETTINGS[-1][-1], seed) for part in parts]
+    first, second = (job.result() for job in jobs)
+    both = first.join(second, "variable", suffix="_2").sort(pl.col("rank") + pl.col("rank_2"))
+
+    def overlapping(name: str) -> str:
+        low, high = (pl.col(f"{name}_{end}", f"{name}_{end}_2") for end in ("low", "high"))
+        count = len(both.filter(pl.max_horizontal(low) <= pl.min_horizontal(high)))
+        return f"{count} of {len(both)} {name} intervals overlap"
+
+    show(
+        f"Two disjoint halves: {overlapping('rank')}, and {overlapping('share')}",
+        ["Variable", "Rank in one half", "In the other"],
+        (
+            [r["variable"]]
+            + [f"{r[f'rank{k}']} ({r[f'rank_low{k}']}-{r[f'rank_high{k}']})" for k in ("", "_2")]
+            for r in both.head(6).to_dicts()
+        ),
+    )

@@ -1,6 +1,7 @@
 """Which exhibits a paper needs and which go in its supplement, and what makes each stand alone."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain
 
@@ -19,7 +20,8 @@ from flows.report.exhibit import Drawn, Table
 from flows.report.style import Sketch, render, theme
 from flows.report.words import sentences, spelt_out
 
-MAIN = {
+Maker = Callable[[Content], Table | Sketch | None]
+MAIN: dict[str, list[Maker]] = {
     "Participants": [cohort_figures.participant_flow, cohort_tables.table_1],
     "Performance": [
         performance_tables.performance,
@@ -33,7 +35,7 @@ MAIN = {
         factor_tables.odds_ratios,
     ],
 }
-SUPPLEMENT = [
+SUPPLEMENT: list[Maker] = [
     cohort_tables.definitions,
     cohort_tables.exclusions,
     cohort_figures.missingness,

@@ -88,6 +88,8 @@ def step(per_units: float, unit: str | None) -> str:
         per_units, unit = per_units * int(scaled[1].replace(",", "")), scaled[2]
     if unit == "%":
         unit = "percentage point" + when(per_units != 1, "s")
+    if unit and unit.startswith("per "):
+        return f"for {amount(per_units)} more {unit}"
     if per_units == 1 and unit in ("years", "hours"):
         return f"per {unit[:-1]}"
     return f"per {amount(per_units)} {unit or 'unit' + when(per_units != 1, 's')}"

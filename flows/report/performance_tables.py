@@ -6,6 +6,7 @@ import polars as pl
 
 from flows.report.content import Content, Key, Performance
 from flows.report.exhibit import Table
+from flows.report.findings import make_up
 from flows.report.words import (
     BASELINES,
     capital,
@@ -46,11 +47,8 @@ def about_estimates(content: Content, results: Performance) -> str:
 
 
 def about_combined(content: Content) -> str:
-    return when(
-        content.recommended[0] == RECOMMENDED,
-        "Combined is the recommended model, which blends the classifiers and the spline logistic "
-        "regression on all available predictors.",
-    )
+    is_combined = content.recommended[0] == RECOMMENDED
+    return when(is_combined, f"Combined is the recommended model: {make_up(content)}.")
 
 
 def of_recommended(content: Content, results: Performance) -> Table:
@@ -76,6 +74,10 @@ def of_recommended(content: Content, results: Performance) -> Table:
             "People at or above the threshold are flagged.",
             when(results is not content.test, "It is the mean of the folds' own thresholds."),
             IDEAL,
+            when(
+                results is not content.test,
+                "The folds share one population, so the intercept says little of another.",
+            ),
             when(("framingham", "plain") in keys, f"{FRAMINGHAM} The gain is among them."),
         ),
     )

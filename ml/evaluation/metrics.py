@@ -11,6 +11,7 @@ from ml.replicates import Replicates
 from ml.roc import Roc, ratio
 
 UNBOUNDED = ("calibration_intercept", "calibration_slope", "net_benefit")  # the rest are shares
+FLAT = 0.01  # log odds that spread less have no calibration slope
 
 
 def at_threshold(
@@ -57,6 +58,7 @@ def calibration(
 
     centered = margin - margin.mean()
     level, slope = logistic.line(centered, outcome, people.weight)
+    slope = slope if centered.std() > FLAT else np.nan
     fitted = expit(level + slope * centered)
     error, variance = outcome - fitted, fitted * (1 - fitted)
     parts = np.c_[error, error * centered, variance, variance * centered, variance * centered**2]

@@ -19,10 +19,13 @@ def as_shares(sizes: np.ndarray) -> np.ndarray:
     return ratio(sizes, sizes.sum(axis=-1, keepdims=True))
 
 
-def covariance(draws: np.ndarray) -> np.ndarray:
+def scatter(draws: np.ndarray, center: np.ndarray | None = None) -> np.ndarray:
+    """The mean products of their deviations, from their own mean unless a centre is given."""
     draws = draws[np.isfinite(draws).all(axis=1)]
-    width = draws.shape[1]
-    return np.cov(draws.T).reshape(width, width) if len(draws) > 1 else np.zeros((width, width))
+    if len(draws) < 2:
+        return np.zeros((draws.shape[1], draws.shape[1]))
+    deviations = draws - (draws.mean(axis=0) if center is None else np.nan_to_num(center))
+    return deviations.T @ deviations / (len(draws) - (center is None))
 
 
 def uncertainty(
@@ -34,16 +37,18 @@ def uncertainty(
     A rank may be any that is left by the variables whose share clearly differs from its own.
     """
     size, share = (importance[name].fill_null(0).to_numpy() for name in ("mean_abs_shap", "share"))
-    sizes, half = refits["mean_abs_shap"].to_numpy(), psus // 2
-    to_whole = half / (psus - half)
+    sizes, unchanged = refits["mean_abs_shap"].to_numpy(), refits["unchanged"].to_numpy()[0]
+    to_whole = (psus // 2) / (psus - psus // 2)
     t = stats.t.ppf(0.975, 1 / (1 / (len(refits) - 1) + 1 / (psus - 1)))
+    of_people = scatter(as_shares(replicated[1:]))
 
-    # Fits to half of the people are shrunk further, and so is their spread.
-    rescaled = sizes * ratio(size.sum(), sizes.sum(axis=1).mean())
-    of_sizes = to_whole * covariance(rescaled) + covariance(replicated[1:])
-    of_shares = to_whole * covariance(as_shares(sizes)) + covariance(as_shares(replicated[1:]))
+    # An importance cannot fall below zero, so the refits of a low one cluster. Their distance from
+    # the whole sample's value makes up for that.
+    of_sizes = to_whole * scatter(sizes, unchanged) + scatter(replicated[1:])
+    of_shares = to_whole * scatter(as_shares(sizes), as_shares(unchanged)) + of_people
     size_margin, share_margin = t * np.sqrt(of_sizes.diagonal()), t * np.sqrt(of_shares.diagonal())
-    of_gaps = np.add.outer(of_shares.diagonal(), of_shares.diagonal()) - 2 * of_shares
+    joint = to_whole * scatter(as_shares(sizes)) + of_people
+    of_gaps = np.add.outer(joint.diagonal(), joint.diagonal()) - 2 * joint
     is_above = np.subtract.outer(share, share) > t * np.sqrt(of_gaps.clip(0))
     is_tied = ~is_above & ~is_above.T & ~np.eye(len(share), dtype=bool)
 

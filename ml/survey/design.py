@@ -25,6 +25,8 @@ def too_few(degrees: int) -> str:
 
 def obstacle(people: People, strata: np.ndarray) -> str | None:
     """Why a design-based variance about these people cannot be trusted, if it cannot."""
+    if np.bincount(people.outcome, minlength=2).min() < FEWEST_DEGREES:
+        return f"under {FEWEST_DEGREES} cases or non-cases"
     if (found := degrees(people, strata)) < FEWEST_DEGREES:
         return too_few(found)
     if min(len(np.unique(people.psu[people.outcome == k])) for k in (0, 1)) < FEWEST_DEGREES:

@@ -11,16 +11,15 @@ from ml.records import record
 from ml.survey import design
 from ml.survey.imputation import completed
 from ml.survey.regression import Fit, Regression, is_crowded, pooled
-from ml.survey.terms import FEWEST_OF_EACH, Term, scarcer_class, terms_of
+from ml.survey.terms import FEWEST_OF_EACH, Models, Term, models_for, scarcer_class
 
 CHAINS, IMPUTATIONS_EACH = 2, 10
 FEWEST_PSUS = 4  # that a term's information amounts to
 SEPARATED = "no finite estimate: it separates cases from non-cases, or other variables determine it"
 FEW_CASES = f"no interval: under {FEWEST_OF_EACH} cases or non-cases in one of the groups"
-CONCENTRATED = "no interval: it rests on too few PSUs"
+CONCENTRATED = "no interval: it rests on too few independent observations"
 CONSTANT = "left out: it does not vary among these people"
 NO_MODEL = "no model: fewer cases or non-cases than terms"
-Models = list[list[Term]]  # with ordinal variables by level and, if there are any, as trends
 
 
 def fits_of(people: People, regressions: list[Regression], models: Models) -> list[Fit]:
@@ -80,7 +79,7 @@ def table(
     )
 
 
-def unusable(people: People, strata: np.ndarray) -> dict[str, str]:
+def unusable(people: People) -> dict[str, str]:
     """The variables that could only be imputed from a corner of the design, with the reason."""
     psus = len(np.unique(people.psu))
     found = {}
@@ -88,7 +87,8 @@ def unusable(people: People, strata: np.ndarray) -> dict[str, str]:
         measured = people.take(~np.isnan(values))
         count = len(np.unique(measured.psu))
         if count <= min(design.FEWEST_DEGREES, psus / 2):
-            found[name] = f"left out: measured in only {count} of {psus} PSUs"
+            units = "people" if psus == len(people) else "PSUs"
+            found[name] = f"left out: measured in only {count} of {psus:,} {units}"
         elif len(set(measured.outcome)) < 2:
             found[name] = "left out: measured only in cases, or only in non-cases"
     return found
@@ -104,7 +104,7 @@ def odds_ratios(
     run: Runner = serial,
 ) -> dict[str, pl.DataFrame]:
     """Of the variables in `kinds`, each adjusted for all the others."""
-    left_out = unusable(people.only(list(kinds)), strata)
+    left_out = unusable(people.only(list(kinds)))
     people = people.only([name for name in kinds if name not in left_out])
     is_complete = ~np.isnan(people.values).any(axis=1)
     if not impute:
@@ -112,13 +112,10 @@ def odds_ratios(
     if len(people):
         left_out |= {name: CONSTANT for name, (low, high) in people.ranges.items() if low == high}
     kinds = {name: kind for name, kind in kinds.items() if name not in left_out}
-    people, models = people.only(list(kinds)), []
-    if len(people) and kinds:
-        models = [terms_of(people, kinds, references, ("ordinal", "categorical"))]
-    if not models or scarcer_class(people, np.ones(len(people), bool)) <= len(models[0]):
+    people, cases = people.only(list(kinds)), np.bincount(people.outcome, minlength=2).min()
+    models = models_for(people, kinds, references) if cases and kinds else []
+    if not models or cases <= len(models[0]):
         left_out, models = left_out | dict.fromkeys(kinds, NO_MODEL), []
-    if models and "ordinal" in kinds.values():
-        models.append(terms_of(people, kinds, references, ("categorical",)))
 
     is_imputed, degrees = impute and not is_complete.all(), design.degrees(people, strata)
     if is_imputed and models:
@@ -130,10 +127,8 @@ def odds_ratios(
         table(terms, [fit[k] for fit in fits], people, kinds, degrees)
         for k, terms in enumerate(models)
     ]
-    tables.append(
-        pl.DataFrame(list(left_out.items()), {"variable": str, "note": str}, orient="row")
-    )
-    rows = pl.concat(tables, how="diagonal")
+    reasons = pl.DataFrame(list(left_out.items()), {"variable": str, "note": str}, orient="row")
+    rows = pl.concat([*tables, reasons], how="diagonal")
     steps = record(
         "odds ratios",
         variables=list(kinds) if models else [],
@@ -145,5 +140,6 @@ def odds_ratios(
         corrects_leverage=any(is_crowded(people, len(terms)) for terms in models),
         has_trends=len(models) > 1,
     )
+    # Each further model repeats terms of the first.
     keys = pl.selectors.by_name("variable", "level", require_all=False)
     return {"odds_ratios": rows.unique(keys, keep="first", maintain_order=True), "steps": steps}

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import stats
 
 from ml import weighted
 from ml.people import People
 
 FEWEST_OF_EACH = 5  # cases and non-cases at a level, for an interval
+OVERLAP = 0.9
+Models = list[list["Term"]]
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ def slope(people: People, name: str, kind: str) -> Term:
 
 
 def levels(people: People, name: str, kind: str, reference: float | None) -> list[Term]:
-    """Against `reference`, or else the lowest ordinal level or the commonest category.
+    """Against `reference`, or else the commonest category, or an ordinal's zero or lowest level.
 
     A level with too few cases is passed over as the default, since it would spoil all the others.
     """
@@ -55,20 +58,42 @@ def levels(people: People, name: str, kind: str, reference: float | None) -> lis
     if reference not in found:
         usable = [v for v in found if scarcer_class(people, values == v) >= FEWEST_OF_EACH]
         commonest = max(usable or found, key=lambda v: people.weight[values == v].sum())
-        reference = usable[0] if usable and kind == "ordinal" else commonest
+        reference = min(usable, key=abs) if usable and kind == "ordinal" else commonest
     return [Term(name, level, reference, 1.0) for level in found if level != reference]
 
 
-def terms_of(
-    people: People, kinds: dict[str, str], references: dict[str, float], by_level: tuple[str, ...]
-) -> list[Term]:
-    """Variables of the kinds in `by_level` get a term for each level, and the others a slope."""
+def share_a_level(first: np.ndarray, second: np.ndarray) -> bool:
+    """As "does not drink" is a level of both how often and how much, by canonical correlation."""
+    known = ~np.isnan(first + second)
+    counts = stats.contingency.crosstab(first[known], second[known]).count
+    if min(counts.shape) < 2:
+        return False
+    scaled = counts / np.sqrt(np.outer(counts.sum(axis=1), counts.sum(axis=0)))
+    return bool(np.linalg.svd(scaled, compute_uv=False)[1] > OVERLAP)
+
+
+def models_for(people: People, kinds: dict[str, str], references: dict[str, float]) -> Models:
+    """First the model with ordinal variables as trends. Further ones have them by level.
+
+    Two that share a level could not both be estimated, so they go in different models.
+    """
+    groups: list[list[str]] = []
+    for name in (name for name, kind in kinds.items() if kind == "ordinal"):
+        for group in groups:
+            if not any(share_a_level(people.column(name), people.column(n)) for n in group):
+                group.append(name)
+                break
+        else:
+            groups.append([name])
     return [
-        term
-        for name, kind in kinds.items()
-        for term in (
-            levels(people, name, kind, references.get(name))
-            if kind in by_level
-            else [slope(people, name, kind)]
-        )
+        [
+            term
+            for name, kind in kinds.items()
+            for term in (
+                levels(people, name, kind, references.get(name))
+                if kind == "categorical" or name in by_level
+                else [slope(people, name, kind)]
+            )
+        ]
+        for by_level in [[], *groups]
     ]

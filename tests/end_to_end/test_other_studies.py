@@ -1,4 +1,4 @@
-"""The paper's protocol and a prepared table, through the same stages."""
+"""A prepared table, through the same stages as a survey."""
 
 from xml.etree import ElementTree
 
@@ -13,7 +13,7 @@ from flows.cli import main
 from flows.pipeline.study import run_study
 from flows.prepared.source import TableSource
 from flows.workspace import Workspace
-from tests.support import TINY, query, run, study
+from tests.support import TINY, query, study
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -22,42 +22,6 @@ HOSTILE = [
     "{{ 7*7 }} $\\frac$",
     "수축기 혈압",
 ]
-
-
-def test_the_papers_protocol_says_what_it_inflates(small_years, tmp_path):
-    summary = run(tmp_path, small_years, *TINY, name="paper")
-    assert "follows the paper's protocol" in summary
-    assert "follows the paper&#39;s protocol" in (tmp_path / "reports/paper/index.html").read_text()
-    assert (
-        query(tmp_path, "select distinct protocol from report.table_2", "paper").item() == "paper"
-    )
-    assert (
-        query(
-            tmp_path, "select max(abs(score - probability)) from results.predictions", "paper"
-        ).item()
-        < 1e-5
-    )
-    assert "t test" in query(tmp_path, "select test from report.table_1", "paper")["test"]
-    best = query(
-        tmp_path,
-        """with test as (
-            select score, outcome from cohort.duplicated
-            join results.predictions using (participant_id)
-            where split = 'test' and model = 'lightgbm'
-        )
-        select max(g) from (
-            select sqrt(avg((score >= cut)::int) filter (outcome = 1)
-                * avg((score < cut)::int) filter (outcome = 0)) as g
-            from test, (select distinct score as cut from test where outcome = 1) group by cut
-        )""",
-        "paper",
-    )
-    found = query(
-        tmp_path,
-        "select g_mean from report.table_2 where model = 'lightgbm' and threshold_rule = 'g_mean'",
-        "paper",
-    )
-    assert found.item() == pytest.approx(best.item())
 
 
 def test_a_prepared_table_runs_and_its_names_stay_text(tmp_path):
@@ -86,7 +50,8 @@ def test_a_prepared_table_runs_and_its_names_stay_text(tmp_path):
     report = tmp_path / "reports/cvd"
     assert "<script>" not in (report / "index.html").read_text()
     assert "&lt;script&gt;alert(1)" in (report / "index.html").read_text()
-    assert "<script>alert(1)" not in (report / "lineage.html").read_text()
+    assert "<script>alert(1)" not in (lineage := (report / "lineage.html").read_text())
+    assert '"\\u003cscript>alert(1)\\u003c/script>": {"type": "DOUBLE"' in lineage
     assert not any("<script>" in path.read_text() for path in report.rglob("*.svg"))
     for drawing in report.rglob("*.svg"):
         ElementTree.parse(drawing)
@@ -100,7 +65,7 @@ def test_a_prepared_table_runs_and_its_names_stay_text(tmp_path):
     assert "f" not in {cell.data_type for cell in cells}
     assert set(HOSTILE) <= {
         cell.text
-        for cell in docx.Document(report / "manuscript/tables.docx").tables[3].columns[0].cells
+        for cell in docx.Document(report / "manuscript/tables.docx").tables[2].columns[0].cells
     }
 
     assert (

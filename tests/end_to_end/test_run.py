@@ -13,6 +13,7 @@ import polars as pl
 import pytest
 from playwright.sync_api import sync_playwright
 from polars.testing import assert_frame_equal
+from sklearn.metrics import recall_score, roc_auc_score
 
 from flows.cli import main
 from flows.ingest.formats import read_table
@@ -94,6 +95,45 @@ def test_every_model_and_variant_is_measured_and_explained(workspace):
     assert query(
         workspace, "select distinct variable, by_variable from results.dependence"
     ).rows() == [("age", "drinking_frequency")]
+
+
+def test_everyone_is_tested_once_and_the_headline_is_their_auc(workspace):
+    rows = query(
+        workspace,
+        """select score, found.fold, is_flagged, outcome, pooled_weight, psu, split
+        from results.cross_validation_predictions as found
+        join cohort.people using (participant_id) where model = 'recommended'""",
+    )
+    headline = query(workspace, "from results.cross_validation where model = 'recommended'")
+    found, weight = dict(headline["metric", "estimate"].rows()), rows["pooled_weight"]
+    assert len(rows) == query(workspace, "select eligible from results.runs").item()
+    assert len(rows.unique("psu")) == len(rows.unique(["psu", "fold"]))
+    assert rows.filter(split="test")["fold"].unique().item() == 6
+    assert len(found) == len(headline)
+    assert found["auc"] == pytest.approx(
+        roc_auc_score(rows["outcome"], rows["score"], sample_weight=weight)
+    )
+    assert found["sensitivity"] == pytest.approx(
+        recall_score(rows["outcome"], rows["is_flagged"], sample_weight=weight)
+    )
+
+
+def test_the_factors_are_those_of_the_recommended_model_and_only_it_has_intervals(workspace):
+    rows = query(
+        workspace,
+        """select variable, weighted_avg(abs(shap_value), pooled_weight) as size
+        from results.shap_values join cohort.people using (participant_id)
+        where model = 'recommended' group by all order by size desc""",
+    )
+    factors = query(workspace, "from report.factors order by rank")
+    assert factors["variable"].to_list() == rows["variable"].to_list()
+    assert factors["share"].to_list() == pytest.approx(
+        (rows["size"] / rows["size"].sum()).to_list()
+    )
+    assert factors.select(pl.col("rank").is_between("rank_low", "rank_high").all()).item()
+    assert (factors["rank_high"] - factors["rank_low"] == factors["tied_with"].list.len()).all()
+    with_intervals = "select distinct model from results.importance where ci_low + rank_low >= 0"
+    assert query(workspace, with_intervals).item() == "recommended"
 
 
 def test_every_table_and_column_is_described_and_documented(workspace):
@@ -278,16 +318,22 @@ def test_the_report_opens_offline_and_its_numbers_are_the_tables(workspace):
         page.goto(url)
         widths = page.eval_on_selector_all("img", "images => images.map(i => i.naturalWidth)")
         links = page.eval_on_selector_all("a", "links => links.map(a => a.getAttribute('href'))")
+        page.eval_on_selector_all("details", "all => all.forEach(one => one.open = true)")
         cells = {
             name: page.eval_on_selector_all(
                 f"#{name} tbody tr", "rows => rows.map(r => [...r.cells].map(c => c.innerText))"
             )
-            for name in ("table_1", "table_2", "table_3", "table_4")
+            for name in ("table_1", "performance", "top_factors", "odds_ratios", "table_2")
         }
         text = page.inner_text("body")
+        ids = page.eval_on_selector_all("[id]", "all => all.map(one => '#' + one.id)")
+        page.set_viewport_size({"width": 360, "height": 700})
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert errors == []
     assert [request for request in requests if not request.startswith("data:")] == [url]
-    assert len(widths) == 10
+    assert len(widths) == 12
+    assert len(ids) == len(set(ids))
+    assert {link for link in links if link[0] == "#"} <= set(ids)
     assert all(widths)
     assert all((workspace / "reports/cvd" / link).exists() for link in links if link[0] != "#")
     assert text.startswith("SYNTHETIC DATA")
@@ -295,30 +341,32 @@ def test_the_report_opens_offline_and_its_numbers_are_the_tables(workspace):
     eligible, cases = query(
         workspace, "select count(*), sum(outcome)::int from cohort.people where split is not null"
     ).row(0)
-    assert f"Of {eligible:,} eligible people, {cases:,} were cases" in text
+    assert f"Of {eligible:,} eligible people aged 19 or over, {cases:,} were cases" in text
     age = query(
         workspace,
         "select weighted_avg(age, pooled_weight) from cohort.participants where outcome = 1 and "
         "split is not null",
     )
-    assert cells["table_1"][0][2].startswith(f"{age.item():.2f} (")
-    aucs = query(workspace, "select auc, auc_low, auc_high from report.table_2").rows()
+    assert cells["table_1"][0][2].startswith(f"{age.item():.1f} (")
+    with_limits = "{:.3f} ({:.3f}–{:.3f})".format
+    aucs = "select auc, auc_low, auc_high from report.table_2 where threshold_rule = 'g_mean'"
     assert [row[2] for row in cells["table_2"]] == [
-        "{:.3f} ({:.3f}–{:.3f})".format(*row) for row in aucs
+        with_limits(*r) for r in query(workspace, aucs).rows()
     ]
-    assert (
-        cells["table_3"][0][5]
-        == f"{query(workspace, 'from report.table_3')['average_selected_balanced'][0]:.3f}"
-    )
-    assert cells["table_4"][0][5].startswith(
-        f"{query(workspace, 'from report.table_4')['odds_ratio'][0]:.2f}"
-    )
+    headline = query(workspace, "from results.cross_validation where metric = 'auc'")
+    auc = with_limits(*headline.filter(model="recommended")["estimate", "ci_low", "ci_high"].row(0))
+    assert cells["performance"][2][:2] == ["AUC", auc]
+    assert f"(AUC) was {auc}" in text
+    first = query(workspace, "from report.factors where rank = 1").row(0, named=True)
+    assert cells["top_factors"][0][3].startswith(f"{100 * first['share']:.1f} (")
+    assert cells["odds_ratios"][0][0] == "Age, per 10 years"
+    assert cells["odds_ratios"][0][1].startswith(f"{first['odds_ratio']:.2f} (")
 
 
 def test_the_manuscript_pack_is_marked_and_holds_no_individual(workspace):
     pack = workspace / "reports/cvd/manuscript"
     drawings = [path.read_text() for path in pack.glob("figures/*.svg")]
-    assert len(drawings) == len(list(pack.glob("figures/*.png"))) == 10
+    assert len(drawings) == len(list(pack.glob("figures/*.png"))) == 12
     assert all("SYNTHETIC" in drawing for drawing in drawings)
     assert "SYNTHETIC" in openpyxl.load_workbook(pack / "tables.xlsx")["Table 2"]["A1"].value
     methods = docx.Document(pack / "methods.docx")

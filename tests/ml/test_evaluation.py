@@ -3,13 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from scipy import stats
 from scipy.special import expit, logit
 from sklearn import metrics as reference
 
 from ml import logistic, roc, weighted
+from ml.evaluation import sample_size
 from ml.evaluation.curves import FALSE_POSITIVE_RATES, curves
 from ml.evaluation.framingham import framingham
-from ml.evaluation.metrics import Predictions, calibration, metrics
+from ml.evaluation.metrics import calibration, metrics
+from ml.evaluation.predictions import Cut, Predictions
 from ml.replicates import Replicates
 from ml.settings import FRAMINGHAM_VARIABLES
 from tests.support import planted
@@ -17,7 +20,7 @@ from tests.support import planted
 PEOPLE = planted(2000)
 SCORE = expit(PEOPLE.column("strong").round(1) - 2)  # rounded, for many ties
 REPLICATES = Replicates.draw(np.arange(200) // 10, PEOPLE, 50, seed=0)
-PREDICTIONS = Predictions(SCORE, SCORE, 0.15, {"g_mean": 0.15, "half": 0.5})
+PREDICTIONS = Predictions(SCORE, SCORE, {"g_mean": Cut(SCORE >= 0.15, 0.15, 0.15)})
 
 
 def weights(replicate):
@@ -40,14 +43,60 @@ def expected_metrics(weight):
     }
 
 
-def test_estimates_and_intervals_match_scikit_learn_on_the_same_replicates():
-    rows = metrics(PREDICTIONS, PEOPLE, REPLICATES).to_dicts()
-    found = {row["metric"]: row for row in rows if row["threshold_rule"] != "half"}
+@pytest.mark.parametrize("as_percentiles", [False, True])
+def test_estimates_and_intervals_match_scikit_learn_on_the_same_replicates(as_percentiles):
+    rows = metrics(PREDICTIONS, PEOPLE, replace(REPLICATES, as_percentiles=as_percentiles))
+    found = {row["metric"]: row for row in rows.to_dicts()}
     each = [expected_metrics(weights(replicate)) for replicate in range(51)]
-    for name in each[0]:
-        low, high = np.quantile([values[name] for values in each[1:]], [0.025, 0.975])
+    degrees = 13 * 9 + 4  # 134 PSUs: thirteen whole strata of ten, and four of another
+    for name, estimate in each[0].items():
+        others = [values[name] for values in each[1:]]
+        margins = np.array(stats.t.interval(0.95, degrees, scale=np.std(others)))
+        if as_percentiles:
+            limits = np.quantile(others, [0.025, 0.975])
+        elif name == "net_benefit":
+            limits = estimate + margins
+        else:
+            limits = expit(logit(estimate) + margins / (estimate * (1 - estimate)))
         got = [found[name][key] for key in ("estimate", "ci_low", "ci_high")]
-        assert got == pytest.approx([each[0][name], low, high], abs=1e-12), name
+        assert got == pytest.approx([estimate, *limits], abs=1e-12), name
+
+
+@pytest.mark.parametrize(
+    "psus, strata, degrees",
+    [
+        (range(30), np.arange(30) // 2, 15),
+        (range(0, 16, 2), np.arange(30) // 2, 7),  # a test set with one PSU from each of 8 strata
+        (range(3), np.zeros(14, int), 2),
+    ],
+)
+def test_few_psus_give_few_degrees_of_freedom_and_too_few_no_interval(psus, strata, degrees):
+    people = replace(PEOPLE, psu=np.resize(psus, 2000))
+    replicates = Replicates.draw(strata, people, 50, seed=0)
+    rows = metrics(PREDICTIONS, people, replicates)
+    assert replicates.degrees(people) == degrees
+    assert rows["estimate"].null_count() == 0
+    assert rows["ci_low"].null_count() == (len(rows) if degrees < 5 else 0)
+
+
+def test_a_model_that_says_the_same_of_everyone_has_no_calibration_slope():
+    assert np.isnan(calibration(0.1 + 1e-7 * SCORE, PEOPLE, REPLICATES)["calibration_slope"]).all()
+
+
+def test_sample_sizes_are_those_that_riley_and_others_publish():
+    # BMJ 2020;368:m441 gives the first, and Stat Med 2019;38:1276 the prevalence's 385.
+    assert sample_size.needed(30, 0.05, 0.05)["shrinkage"] == 5249
+    assert sample_size.needed(1, 0.1, 0.5)["prevalence"] == 385
+    assert sample_size.assess(PEOPLE, 0.48)["needed"].null_count() == 2
+
+
+def test_r_squared_from_an_auc_is_that_of_a_fitted_model():
+    rng = np.random.default_rng(0)
+    outcome = rng.random(200_000) < 0.1
+    score = rng.normal(size=200_000) + 1.2 * outcome
+    fit = sm.Logit(outcome, sm.add_constant(score)).fit(disp=False)
+    found = sample_size.cox_snell(reference.roc_auc_score(outcome, score), outcome.mean())
+    assert found == pytest.approx(1 - np.exp(-fit.llr / 200_000), rel=0.01)
 
 
 @pytest.mark.parametrize("replicate, tolerance", [(0, 1e-6), (1, 0.02), (2, 0.02)])

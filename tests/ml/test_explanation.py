@@ -16,7 +16,6 @@ from ml.explanation.values import explanations, with_references
 from ml.fitted import Reference
 from ml.models import entries
 from ml.procedure import Procedure
-from ml.replicates import Replicates
 from ml.settings import BUDGETS, Recipe
 from ml.training.folds import make_fold
 from tests.support import with_region
@@ -101,15 +100,15 @@ def test_a_combination_needs_fewer_paths_of_each_member_and_is_as_accurate():
 def test_importance_and_direction_follow_the_planted_effects():
     models = Procedure(["svm", "lightgbm"], Recipe(effort="quick")).fit(PEOPLE).models_
     models, test = with_references(models, PEOPLE, BUDGETS["quick"], 0), with_region(600, seed=2)
-    replicates = Replicates.draw(np.zeros(40, int), test, 100, 0)
-    tables = stage.explain(models, ["svm", "lightgbm"], test, replicates)
+    tables = stage.explain(models, ["svm", "lightgbm"], test)
     for name in [*models, "average"]:
         rows = {r["variable"]: r for r in tables["importance"].filter(model=name).to_dicts()}
-        assert (rows["strong"]["rank_low"], rows["strong"]["rank_high"]) == (1, 1)
+        assert rows["strong"]["rank"] == 1
         assert {rows["flag"]["rank"], rows["region"]["rank"]} == {2, 3}
         assert min(rows["strong"]["direction"], rows["flag"]["direction"]) > 0.8
         assert rows["region"]["direction"] is None
-        assert rows["flag"]["ci_low"] < rows["flag"]["mean_abs_shap"] < rows["flag"]["ci_high"]
+    regions = tables["factor_shapes"].filter(variable="region").sort("mean_shap")
+    assert (regions["value"][-1], regions["people"].sum(), len(regions)) == (30, 600, 6)
 
     found = explanations({"alone": models["recommended"]}, test.values)["alone"]
     stored = tables["shap_values"].filter(model="recommended")["shap_value"].to_numpy()

@@ -1,4 +1,4 @@
-# Writes a small synthetic survey and what R's survey package makes of it.
+# Writes a small synthetic survey and what R's survey and mice packages make of it.
 # Run it in this folder: Rscript make_survey_reference.R
 suppressMessages(library(survey))
 options(survey.lonely.psu = "adjust")
@@ -54,6 +54,20 @@ for (term in c("age", "is_female", "stress")) {
   keep(paste0(term, "_log_odds_low"), confint(fit, ddf = degf(design))[term, 1])
   keep(paste0(term, "_log_odds_p"), summary(fit, df.resid = degf(design))$coefficients[term, 4])
 }
+by_level <- svyglm(
+  outcome ~ age + is_female + factor(stress), design,
+  family = quasibinomial(), epsilon = 1e-14
+)
+keep("stress_3_log_odds", coef(by_level)["factor(stress)3"])
+keep("stress_3_log_odds_se", SE(by_level)["factor(stress)3"])
+complete <- svyglm(outcome ~ age + bmi, subset(design, !is.na(bmi)), family = quasibinomial(), epsilon = 1e-14)
+keep("bmi_log_odds", coef(complete)["bmi"])
+keep("bmi_log_odds_se", SE(complete)["bmi"])
+
+pooled <- mice::pool.scalar(c(0.30, 0.42, 0.25, 0.37), c(0.010, 0.012, 0.011, 0.009), n = 16, k = 1)
+keep("pooled_estimate", pooled$qbar)
+keep("pooled_std_error", sqrt(pooled$t))
+keep("pooled_degrees_of_freedom", pooled$df)
 write.csv(
   data.frame(name = names(values), value = sprintf("%.15g", values)),
   "survey_values.csv", row.names = FALSE, quote = FALSE

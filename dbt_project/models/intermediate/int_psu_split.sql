@@ -17,17 +17,26 @@ latest_years as (
     where years.has_outcome
 ),
 
+draws as (
+    select
+        psus.*,
+        {{ stable_draw('study.seed', 'split', 'psus.psu') }} as draw
+    from psus
+    cross join {{ source('raw', 'study') }} as study
+),
+
+-- Among few PSUs, chance may send none to the test set. So the lowest draw always goes.
 sides as (
     select
         psus.psu,
         case
             when study.split_method != 'temporal'
-                then {{ stable_draw('study.seed', 'split', 'psus.psu') }} < study.test_share
+                then psus.draw < study.test_share or psus.draw = min(psus.draw) over ()
             when study.test_from is not null then psus.survey_year >= study.test_from
             else latest_years.recency < study.test_share
         end as is_test,
         floor({{ stable_draw('study.seed', 'fold', 'psus.psu') }} * study.folds) + 1 as fold
-    from psus
+    from draws as psus
     cross join {{ source('raw', 'study') }} as study
     inner join latest_years on psus.survey_year = latest_years.survey_year
 )

@@ -1,6 +1,7 @@
 -- The recommended model's variables. A direction is put in words only if nothing speaks against it.
 {%- set clear_correlation = 0.5 %}
-{%- set steady_share = 0.9 %}
+{%- set steady_share = 0.95 %}
+{%- set least_importance = 0.005 %}
 with run as (
     select * from {{ ref('latest_run') }}
 ),
@@ -48,6 +49,7 @@ select
         when coalesce(abs(explained.direction), 0) < {{ clear_correlation }}
             then 'no clear direction'
         when explained.direction_share < {{ steady_share }} then 'no clear direction'
+        when explained.share < {{ least_importance }} then 'no clear direction'
         when sign(explained.direction) = -sign(slopes.odds_ratio - 1) then 'conflicting evidence'
         when explained.direction > 0 then 'more cases'
         else 'fewer cases'

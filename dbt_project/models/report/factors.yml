@@ -85,3 +85,47 @@ models:
       - name: odds_ratio_high
         data_type: double
         description: Upper limit of its 95% interval.
+
+unit_tests:
+  - name: a_direction_is_stated_only_if_nothing_speaks_against_it
+    model: factors
+    given:
+      - input: ref('latest_run')
+        rows:
+          - {run_id: r, recommended_model: m, recommended_variant: v}
+      - input: source('results', 'variables')
+        format: csv
+        rows: |
+          run_id,variable,kind
+          r,rises,continuous
+          r,falls,binary
+          r,contradicted,continuous
+          r,u_shaped,continuous
+          r,unsteady,continuous
+          r,negligible,binary
+          r,region,categorical
+      - input: source('results', 'importance')
+        format: csv
+        rows: |
+          run_id,model,variant,variable,share,direction,direction_share
+          r,m,v,rises,0.3,0.8,1
+          r,m,v,falls,0.2,-0.8,1
+          r,m,v,contradicted,0.2,0.8,1
+          r,m,v,u_shaped,0.1,0.3,1
+          r,m,v,unsteady,0.1,0.8,0.75
+          r,m,v,negligible,0.001,0.8,1
+          r,m,v,region,0.1,,
+          r,other,v,rises,0.3,-0.8,1
+      - input: source('results', 'odds_ratios')
+        rows:
+          - {run_id: r, variable: rises, odds_ratio: 1.5}
+          - {run_id: r, variable: contradicted, odds_ratio: 0.9}
+    expect:
+      rows:
+        - {variable: rises, finding: more cases}
+        - {variable: falls, finding: fewer cases}
+        - {variable: contradicted, finding: conflicting evidence}
+        - {variable: u_shaped, finding: no clear direction}
+        - {variable: unsteady, finding: no clear direction}
+        - {variable: negligible, finding: no clear direction}
+        - {variable: region, finding: differs by category}

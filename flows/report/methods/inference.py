@@ -21,8 +21,8 @@ def cross_validation(content: Content) -> str:
         f"training folds as {done['folds']} outer folds."
     )
     return (
-        f"{folds} Preparation, tuning, combination, calibration and the threshold were all learned "
-        f"without the outer fold, so each of the {done['people']:,} people was predicted once, by "
+        f"{folds} The whole procedure, from preparation to an out-of-fold threshold, was run "
+        f"without each outer fold. So each of the {done['people']:,} people was predicted once, by "
         "a model that had not seen them. For discrimination, a prediction was expressed as its "
         "percentile among all of that model's predictions."
     )
@@ -36,7 +36,7 @@ def baselines(content: Content) -> str:
         "those aged 30 to 74 who had all its inputs",
     }
     named = [described[model] for model, _ in content.compared[1:]]
-    return when(named, f"We compared it on the same people with {listed(named)}.")
+    return when(named, f"The baselines were: {'; '.join(named)}.")
 
 
 def intervals(content: Content) -> str:
@@ -76,8 +76,23 @@ def performance(content: Content) -> str:
     return sentences(cross_validation(content), baselines(content), intervals(content))
 
 
+def refitting(content: Content) -> str:
+    done = content.steps["refit"]
+    if "left_out" in done:
+        return f"It has no intervals, as {done['left_out']}."
+    return (
+        f"For its intervals, the model was refitted to {done['refits']} random halves of the "
+        f"{done['psus']:,} training {content.units}. Each half chose the models' shares"
+        f"{when(content.fact('train recommended', 'can_retune'), ' and hyperparameters')} again "
+        "from its own out-of-fold predictions, and repeated the variable selection. The refits' "
+        "mean squared deviation was added to the variance from sampling the test people. A "
+        "predictor's rank could be any not taken by those whose share differed from its own at the "
+        "5% level."
+    )
+
+
 def importance(content: Content) -> str:
-    done, refits = content.steps[f"explain {RECOMMENDED}"], content.steps["refit"]
+    done = content.steps[f"explain {RECOMMENDED}"]
     is_everyone = done["people"] == content.flow["test"]["people"]
     return sentences(
         "We explained the recommended model's output by interventional Shapley additive "
@@ -86,16 +101,11 @@ def importance(content: Content) -> str:
         f"from {done['paths'][RECOMMENDED]} chosen pairs of a background person and an order of "
         f"the predictors, with an estimated error of {done['error'][RECOMMENDED]:.1%} per person. "
         f"Importance was the {content.weighted}mean absolute value, as a share of the total.",
-        f"It has no intervals, as {refits['left_out']}."
-        if "left_out" in refits
-        else f"For its intervals, the model was refitted to {refits['refits']} random halves of "
-        f"the {refits['psus']:,} training {content.units}. Each half made the tuning choices again "
-        "from its own out-of-fold predictions, and repeated the variable selection. The variance "
-        "between refits was added to that from sampling the test people. A predictor's rank could "
-        "be any not taken by those whose share differed from its own at the 5% level.",
-        "A direction was stated if the predictor's correlation with its SHAP values reached 0.5"
-        f"{when('refits' in refits, ', kept its sign in 90% of refits')} and was not contradicted "
-        "by its odds ratio.",
+        refitting(content),
+        "A direction was stated for a predictor with at least 0.5% of the importance if its "
+        "correlation with its SHAP values reached 0.5"
+        f"{when(content.fact('refit', 'refits'), ', kept its sign in 95% of refits')} and was not "
+        "contradicted by its odds ratio.",
     )
 
 
@@ -153,7 +163,7 @@ def odds_ratios(content: Content) -> str:
         gaps,
         when(
             done["has_trends"],
-            "Ordinal predictors were entered by level, and in a second model as trends.",
+            "Ordinal predictors were entered as trends, and in further models by level.",
         ),
         capital(
             "standard errors were "

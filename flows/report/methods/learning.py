@@ -160,7 +160,9 @@ def variants(content: Content) -> str:
         for variant, fit in fits.items()
         if content.has_weights and fit["share_of_weights"] != main["share_of_weights"]
     ]
-    balancing = next((fit["balancing"] for fit in fits.values() if fit["balancing"]), {})
+    balancing: dict[str, Any] = next(
+        (fit["balancing"] for fit in fits.values() if fit["balancing"]), {}
+    )
     target = "twice the smaller" if balancing.get("target") == "two_to_one" else "half of all rows"
     return sentences(
         f"For comparison, we also evaluated {classifiers} singly on the test set"
