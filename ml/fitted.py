@@ -10,6 +10,8 @@ from ml.estimators import score_of
 from ml.logistic import logit
 from ml.prepare import Preparation
 
+RECOMMENDED = "recommended"  # the name of the model that blends all others, with learned shares
+
 
 @dataclass(frozen=True)
 class Reference:

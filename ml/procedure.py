@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 
 from ml import roc
 from ml.estimators import parts_of
-from ml.fitted import Member, Model
+from ml.fitted import RECOMMENDED, Member, Model
 from ml.models import CLASSIFIERS, Parameters
 from ml.parallel import Runner, serial
 from ml.people import People
@@ -19,7 +19,6 @@ from ml.training import combining, weighting
 from ml.training.folds import ALL, make_fold
 from ml.training.tuning import tune
 
-RECOMMENDED = "recommended"  # all the procedure's models, with learned shares
 ENSEMBLE = "ensemble"  # the plain mean of its classifiers
 
 

@@ -21,7 +21,9 @@ ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 QUICK = ["effort=quick", "evaluation.replicates=100"]
 ONE_MODEL = [*QUICK, "models=lightgbm", "variants=selected_balanced"]
-TINY = [*ONE_MODEL, "evaluation.cross_validate=false", "evaluation.refit=false"]
+NO_REPEATS = ["evaluation.cross_validate=false", "evaluation.refit=false"]
+TINY = [*ONE_MODEL, *NO_REPEATS]
+FEW = "predictors=age,is_female,bmi,stress,has_hypertension,has_diabetes"
 ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PREFECT_API_URL"}
 
 

@@ -9,9 +9,10 @@ import polars as pl
 
 from benchmarks.measure import show
 from benchmarks.real.plasmode import plant
+from ml.fitted import RECOMMENDED
 from ml.models import CLASSIFIERS
 from ml.people import People
-from ml.procedure import RECOMMENDED, Procedure
+from ml.procedure import Procedure
 from ml.settings import Balancing, Recipe
 
 SIZES = (260, 1500)  # of the whole table, of which a fifth would be the test set

@@ -17,8 +17,9 @@ from benchmarks.real.surveys import Population
 from ml import roc
 from ml.evaluation.metrics import metrics
 from ml.evaluation.predictions import Predictions
+from ml.fitted import RECOMMENDED
 from ml.people import People
-from ml.procedure import RECOMMENDED, Procedure
+from ml.procedure import Procedure
 from ml.replicates import Replicates
 from ml.resampling import outer_folds
 from ml.settings import Fitting, Recipe

@@ -11,9 +11,10 @@ from benchmarks.real.coverage import WIDTH, percent
 from benchmarks.real.surveys import Population
 from ml.explanation import stage, summaries
 from ml.explanation.values import explanations, with_references
+from ml.fitted import RECOMMENDED
 from ml.models import CLASSIFIERS
 from ml.people import People
-from ml.procedure import RECOMMENDED, Procedure
+from ml.procedure import Procedure
 from ml.replicates import Replicates
 from ml.resampling import halves, ranks
 from ml.settings import BUDGETS, Recipe, Selection

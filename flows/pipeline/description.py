@@ -7,9 +7,9 @@ from flows.pipeline.cohort import Cohort
 from flows.pipeline.learning import Learning, available, stack
 from ml.evaluation import sample_size
 from ml.explanation.additive import coefficients
+from ml.fitted import RECOMMENDED
 from ml.parallel import Runner
 from ml.people import People
-from ml.procedure import RECOMMENDED
 from ml.records import record
 
 ALWAYS_ADJUSTED = ("age", "is_female")  # even where VIF drops them

@@ -14,9 +14,9 @@ from ml.evaluation.predictions import Predictions
 from ml.evaluation.stage import Key, evaluate
 from ml.explanation import stage as explanation
 from ml.explanation.values import with_references
-from ml.fitted import Model
+from ml.fitted import RECOMMENDED, Model
 from ml.parallel import Runner
-from ml.procedure import ENSEMBLE, RECOMMENDED, Procedure
+from ml.procedure import ENSEMBLE, Procedure
 from ml.records import record
 from ml.replicates import Replicates
 from ml.resampling import halves

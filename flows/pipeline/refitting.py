@@ -8,8 +8,8 @@ import polars as pl
 from flows.pipeline.cache import Tables
 from flows.pipeline.learning import PLAIN, Learning, stack
 from ml.explanation import stage as explanation
+from ml.fitted import RECOMMENDED
 from ml.parallel import Runner
-from ml.procedure import RECOMMENDED
 from ml.records import record
 from ml.resampling import halves, ranks
 from ml.settings import BUDGETS

@@ -33,7 +33,7 @@ from flows.study.settings import Study
 from flows.warehouse.database import connect
 from flows.warehouse.publish import publishing, settle
 from flows.workspace import Workspace
-from ml.procedure import RECOMMENDED
+from ml.fitted import RECOMMENDED
 
 log = logging.getLogger("knhanes")
 

@@ -7,9 +7,9 @@ from flows.pipeline.cache import Tables
 from flows.pipeline.cohort import Cohort
 from flows.pipeline.learning import BASIC, PLAIN, Learning
 from ml.evaluation.stage import evaluate
+from ml.fitted import RECOMMENDED
 from ml.parallel import Runner, within
 from ml.people import People
-from ml.procedure import RECOMMENDED
 from ml.records import record
 from ml.replicates import Replicates
 from ml.resampling import outer_folds

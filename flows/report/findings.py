@@ -12,7 +12,7 @@ from flows.report.words import (
     sentences,
     when,
 )
-from ml.procedure import RECOMMENDED
+from ml.fitted import RECOMMENDED
 
 TOP = 5
 # Often changed by the disease itself, or by its treatment.

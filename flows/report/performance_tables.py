@@ -17,7 +17,7 @@ from flows.report.words import (
     when,
     with_limits,
 )
-from ml.procedure import RECOMMENDED
+from ml.fitted import RECOMMENDED
 
 # Each measure's name, digits and scale.
 MEASURES = {

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from ml.fitted import RECOMMENDED
 from ml.models import entries
-from ml.procedure import RECOMMENDED
 
 OTHER_MODELS = {
     "ensemble": "Ensemble",

@@ -8,10 +8,9 @@ import polars as pl
 
 from ml.explanation import summaries
 from ml.explanation.values import explanations
-from ml.fitted import Model
+from ml.fitted import RECOMMENDED, Model
 from ml.parallel import Runner, random_stream, serial
 from ml.people import People
-from ml.procedure import RECOMMENDED
 
 DISCUSSED = ("age", "drinking_frequency")  # the dependence that the paper discusses
 AVERAGE = "average"

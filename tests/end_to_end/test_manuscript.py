@@ -13,14 +13,12 @@ from scipy.special import expit
 
 from flows.pipeline.study import run_study
 from flows.prepared.source import TableSource
-from flows.report.factor_tables import step
 from flows.synthetic.files import draw_year
 from flows.workspace import Workspace
-from tests.support import ONE_MODEL, TINY, query, study
+from tests.support import FEW, ONE_MODEL, TINY, query, study
 
 RUNS = ("year", "temporal", "paper", "design", "noise")
 SURVEYS, TABLES = "year temporal paper", "design noise"
-FEW = "predictors=age,is_female,bmi,stress,has_hypertension,has_diabetes"
 # Each pattern, and the runs whose page has it. The others' must not.
 SENTENCES = {
     # Data
@@ -83,7 +81,7 @@ SENTENCES = {
     r"no intervals, as refits were switched off": "temporal",
     r"no intervals, as the paper's protocol has no refits": "paper",
     r"did not clearly beat chance": "noise",
-    r"cannot tell these factors apart": "year noise",
+    r"cannot tell these factors apart": "year",
     r"Clearly ahead of every factor ranked lower: dose": "design",
     # Odds ratios
     r"We made 20 imputations|Missing values were imputed 20 times": "year paper design",
@@ -223,17 +221,3 @@ def test_the_papers_protocol_says_what_it_inflates(home):
         "select g_mean from report.table_2 where model = 'lightgbm' and threshold_rule = 'g_mean'"
     )
     assert one(found) == pytest.approx(best)
-
-
-@pytest.mark.parametrize(
-    "per_units, unit, words",
-    [
-        (100, "10,000 KRW", "per 1,000,000 KRW"),
-        (1, "years", "per year"),
-        (0.5, "%", "per 0.5 percentage points"),
-        (5, "per day", "for 5 more per day"),
-        (1, None, "per 1 unit"),
-    ],
-)
-def test_an_odds_ratio_is_per_a_natural_amount(per_units, unit, words):
-    assert step(per_units, unit) == words

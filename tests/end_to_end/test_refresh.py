@@ -89,6 +89,7 @@ def test_a_new_year_is_validated_with_the_frozen_model_and_compared(home):
         "Removed since the last run: 2012",
         "AUC of the previous model on 2020",
         "hbsag (absent in 2020)",
+        "Settings changed: none",
     ):
         assert phrase in summary
     first, second = query(workspace, "select run_id from results.runs order by run_number")[

@@ -15,7 +15,7 @@ from flows.warehouse import inline, problems, tables
 from flows.warehouse.database import connect
 from ml.errors import InputError
 from ml.parallel import serial
-from tests.support import QUICK, study
+from tests.support import NO_REPEATS, QUICK, study
 
 ROWS = draw_year(2018, 0.1, 1)[1]
 
@@ -210,7 +210,7 @@ def test_a_cohort_that_cannot_be_studied_says_why(year, message):
 
 
 def test_the_test_sets_outcomes_shape_nothing_that_is_learned():
-    cohort, _ = survey(study(*QUICK, "variants=selected_balanced"), 1, 0.7, [2018])
+    cohort, _ = survey(study(*QUICK, *NO_REPEATS, "variants=selected_balanced"), 1, 0.7, [2018])
     flipped = (
         pl.when(split="test").then(pl.col("outcome").shuffle(0).over("split")).otherwise("outcome")
     )

@@ -21,7 +21,7 @@ from ml.errors import InputError
 from ml.models import CLASSIFIERS
 from ml.procedure import Procedure
 from ml.settings import Balancing, Recipe
-from tests.support import QUICK, planted, study
+from tests.support import FEW, QUICK, planted, study
 
 ENDLESS = """
 import contextlib, os, time
@@ -45,7 +45,9 @@ def learned(cohort, pool):
 
 
 def test_threads_processes_and_a_dask_cluster_that_loses_a_worker_give_the_same_tables():
-    cohort, _ = survey(study(*QUICK, "variants=selected_balanced"), 1, 0.6, [2018])
+    cohort, _ = survey(
+        study(*QUICK, FEW, "variants=selected_balanced", "split.folds=2"), 1, 0.6, [2018]
+    )
     with workers.threads(1) as one, workers.threads(3) as three, workers.processes(2) as two:
         expected, threaded, spawned = (learned(cohort, pool) for pool in (one, three, two))
 
@@ -185,7 +187,8 @@ def test_the_forecast_is_what_the_real_trials_and_fits_would_add_up_to(monkeypat
         with pytest.raises(InterruptedError):
             stage()
     assert len(spent) == 1000 + 2 * 5 * (579 + 203)
-    assert forecast.cpu_seconds(cohort, costs) == pytest.approx(sum(spent), rel=0.15)
+    outer_folds = 5 * sum(spent[-5 * (579 + 203) :])  # each repeats the plain variant
+    assert forecast.cpu_seconds(cohort, costs) == pytest.approx(sum(spent) + outer_folds, rel=0.15)
 
 
 def test_the_forecast_fits_its_sample_however_rare_the_cases():

@@ -11,8 +11,9 @@ from sklearn.svm import SVC
 
 from ml import roc
 from ml.estimators import score_of
+from ml.fitted import RECOMMENDED
 from ml.models import CLASSIFIERS, Entry, entries
-from ml.procedure import ENSEMBLE, RECOMMENDED, Procedure
+from ml.procedure import ENSEMBLE, Procedure
 from ml.settings import Balancing, Fitting, Recipe
 from ml.training import combining
 from ml.training.folds import make_fold

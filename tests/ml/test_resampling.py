@@ -10,7 +10,8 @@ from ml.evaluation.predictions import widening
 from ml.explanation import summaries
 from ml.explanation.additive import coefficients
 from ml.explanation.values import explanations, with_references
-from ml.procedure import RECOMMENDED, Procedure
+from ml.fitted import RECOMMENDED
+from ml.procedure import Procedure
 from ml.replicates import Replicates
 from ml.resampling import halves, outer_folds, ranks
 from ml.settings import BUDGETS, Fitting, Recipe, Selection

@@ -2,7 +2,7 @@
 
 from flows.report.content import Content
 from flows.report.words import capital, counted, listed, sentences, when
-from ml.procedure import RECOMMENDED
+from ml.fitted import RECOMMENDED
 from ml.replicates import FEWEST_DEGREES
 
 
