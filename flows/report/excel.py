@@ -1,5 +1,6 @@
 """Excel files, of the manuscript's tables and of scores."""
 
+import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -43,10 +44,16 @@ def add_table(book: xlsxwriter.Workbook, table: Table, warnings: list[str]) -> N
         options = {"bold": is_bold, "align": align, "top": border, "bottom": border}
         return book.add_format(options | {"text_wrap": True, "valign": "top"})
 
+    def make_room(row: int, texts: Iterable[str], spaces: Iterable[int]) -> None:
+        lines = (
+            len(textwrap.wrap(text, space - 1)) for text, space in zip(texts, spaces, strict=True)
+        )
+        sheet.set_row(row, 15 * max(1, *lines))
+
     def across(row: int, text: str, is_bold: bool) -> None:
         sheet.merge_range(row, 0, row, len(widths) - 1, "")
         sheet.write_string(row, 0, text, look(is_bold))
-        sheet.set_row(row, 15 * (1 + int(1.15 * len(text) / sum(widths))))
+        make_room(row, [text], [int(0.9 * sum(widths))])
 
     above = [*warnings, table.heading]
     for i, text in enumerate(above):
@@ -57,6 +64,8 @@ def add_table(book: xlsxwriter.Workbook, table: Table, warnings: list[str]) -> N
         sheet.write_string(len(above), j, heading, look(True, align, border=1))
         for i, text in enumerate(cells, start=len(above) + 1):
             sheet.write_string(i, j, text)
+    for i, texts in enumerate([table.header, *table.rows], start=len(above)):
+        make_room(i, texts, widths)
     across(len(above) + len(table.rows) + 2, table.note, is_bold=False)
     sheet.freeze_panes(len(above) + 1, 0)
     sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})

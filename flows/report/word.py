@@ -8,6 +8,7 @@ from docx.document import Document
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 
 from flows.report.exhibit import Table
@@ -41,6 +42,8 @@ def add_table(document: Document, table: Table) -> None:
     title.paragraph_format.page_break_before = not is_first
     grid = document.add_table(len(table.rows) + 1, len(table.header), style="Light Shading")
     grid.autofit, small = False, document.styles["Table text"].style_id
+    look = grid._tbl.tblPr.find(qn("w:tblLook"))  # rules, without the style's shaded bands
+    look.attrib.update({qn("w:noHBand"): "1", qn("w:val"): "06A0"})
     # Text can wrap anywhere, so it gives way to figures.
     shares = [width**0.75 for width in table.widths]
     widths = [Cm(TEXT_WIDTH * share / sum(shares)) for share in shares]

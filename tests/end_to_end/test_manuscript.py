@@ -5,15 +5,18 @@ A run of several years with all four classifiers is in test_run.py.
 
 import html
 import re
+import shutil
 
 import numpy as np
 import polars as pl
 import pytest
 from scipy.special import expit
 
+from flows.cli import main
 from flows.pipeline.study import run_study
 from flows.prepared.source import TableSource
 from flows.synthetic.files import draw_year
+from flows.warehouse.database import connect
 from flows.workspace import Workspace
 from tests.support import FEW, ONE_MODEL, TINY, query, study
 
@@ -221,3 +224,17 @@ def test_the_papers_protocol_says_what_it_inflates(home):
         "select g_mean from report.table_2 where model = 'lightgbm' and threshold_rule = 'g_mean'"
     )
     assert one(found) == pytest.approx(best)
+
+
+def test_a_run_without_records_gets_a_report_that_claims_no_methods(home, tmp_path):
+    """As 0.2.0 stored it."""
+    shutil.copytree(home / "noise_run", tmp_path / "old_run", symlinks=True)
+    with connect(tmp_path / "old_run/cvd.duckdb") as connection:
+        for table in ("steps", "cross_validation", "sample_size", "factor_shapes", "coefficients"):
+            connection.execute(f"drop table results.{table}")
+        connection.execute("drop table report.factors; alter table results.importance drop refits")
+    assert main(["report", "--workspace", str(tmp_path / "old_run")]) == 0
+    page = page_of(tmp_path, "old")
+    assert "kept no record of this run's steps" in page
+    assert "never seen, in the test set" in page
+    assert not re.search(r"Boruta trials|Rank \(95% CI\)", page)
