@@ -61,7 +61,9 @@ def of_people(learning: Learning, selection: pl.DataFrame) -> Tables:
         }
 
     inputs = eligible, with_excluded, described, cohort.strata, shown, for_odds, groups
-    collinear = usable.filter(is_out).select("variable", note=pl.lit("left out: dropped by VIF"))
+    collinear = usable.filter(is_out).select(
+        "variable", note=pl.lit("left out: dropped by VIF among the training people")
+    )
     more = {"odds_ratios": collinear, "steps": cohort_steps(cohort)}
     return stack([learning.run_stage("describe", inputs, compute), more])
 

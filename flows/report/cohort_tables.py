@@ -55,11 +55,11 @@ def side_by_side(
 def left_blank(rows: pl.DataFrame, name: Callable[[Row], str]) -> str:
     """The rows' notes, each with those that it applies to."""
 
-    def who(own: pl.DataFrame) -> str:
-        return "All" if len(own) == len(rows) else listed(dict.fromkeys(map(name, own.to_dicts())))
+    def said(own: pl.DataFrame) -> str:
+        who = listed(dict.fromkeys(map(name, own.to_dicts())))
+        return f"{capital(own['note'][0])}{when(len(own) < len(rows), f' ({who})')}."
 
-    groups = rows.drop_nulls("note").partition_by("note")
-    return sentences(*(f"{who(own)}: {own['note'][0]}." for own in groups))
+    return sentences(*map(said, rows.drop_nulls("note").partition_by("note")))
 
 
 def table_1(content: Content) -> Table:

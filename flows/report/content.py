@@ -1,13 +1,23 @@
 """The newest run's tables and records, and what they say of its people and design."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
 import polars as pl
 
-from flows.report.words import BASELINES, CRUDE, amount, capital, listed, model_name, when
+from flows.ingest.store import YearFile, size_notes
+from flows.report.words import (
+    BASELINES,
+    CRUDE,
+    amount,
+    capital,
+    listed,
+    model_name,
+    sentences,
+    when,
+)
 from flows.text import year_ranges
 from flows.warehouse import tables
 from flows.warehouse.database import Connection
@@ -15,6 +25,7 @@ from ml.errors import InputError
 
 Key = tuple[str, str]  # model and variant
 SYNTHETIC = "SYNTHETIC DATA: these figures test the software and describe no real people."
+QUICK = "This run had quick effort, which is for trying things out and not for results."
 TOP_CODED_AGE = 80  # in KNHANES
 
 
@@ -195,6 +206,13 @@ class Content:
         return f"{when(self.run['is_synthetic'], 'synthetic ')}KNHANES {self.run['years']}"
 
     @property
+    def shortfall(self) -> str:
+        """Which files are not the whole of their year."""
+        rows = self.results("years").filter("has_outcome").drop_nulls("survey_year")
+        names = [field.name for field in fields(YearFile)]
+        return sentences(*size_notes([YearFile(*row) for row in rows[names].iter_rows()]))
+
+    @property
     def is_age_top_coded(self) -> bool:
         ages = self.fact("cohort", "ages")
         return self.is_survey and bool(ages) and ages[1] == TOP_CODED_AGE
@@ -224,4 +242,7 @@ class Content:
 
     @property
     def warnings(self) -> list[str]:
-        return list(filter(None, [when(self.run["is_synthetic"], SYNTHETIC), self.run["caveat"]]))
+        synthetic, quick = self.run["is_synthetic"], self.settings["effort"] == "quick"
+        return list(
+            filter(None, [when(synthetic, SYNTHETIC), self.run["caveat"], when(quick, QUICK)])
+        )

@@ -154,6 +154,9 @@ def beeswarm(content: Content) -> Sketch | None:
 
 
 def draw_shape(content: Content, axes: Axes, name: str, points: pl.DataFrame) -> None:
+    for missing in points.filter(pl.col("value").is_null())["mean_shap"]:
+        axes.axhline(missing, color=RED, ls="--", lw=0.9)
+    points = points.drop_nulls("value")
     values, shap = points["value"].to_list(), points["mean_shap"]
     if content.variables[name]["kind"] == "continuous":
         axes.plot(values, shap, "o-", color=BLUE)
@@ -168,7 +171,7 @@ def draw_shape(content: Content, axes: Axes, name: str, points: pl.DataFrame) ->
 
 
 def dependence(content: Content) -> Sketch | None:
-    rows = of_recommended(content, "factor_shapes").drop_nulls("value")
+    rows = of_recommended(content, "factor_shapes")
     if (rows := rows.filter(pl.col("people") >= FEWEST_PEOPLE)).is_empty():
         return None
     names = content.factors["variable"].head(PANELS)
@@ -184,14 +187,15 @@ def dependence(content: Content) -> Sketch | None:
         figure,
         "How the recommended model depends on its most important variables",
         f"{SHAP_VALUE} {capital(f'{content.weighted}means')} are by level, or by tenths of a "
-        f"measurement, where at least {FEWEST_PEOPLE} test people have a value. They describe the "
-        "model as fitted, and have no intervals.",
+        f"measurement, where at least {FEWEST_PEOPLE} test people share one. A dashed line is the "
+        "mean of those who lack a value. They describe the model as fitted, and have no intervals.",
     )
 
 
 def interaction(content: Content) -> Sketch | None:
     rows = of_recommended(content, "dependence")
-    if (rows := rows.filter(pl.col("people") >= FEWEST_PEOPLE)).is_empty():
+    rows = rows.filter(pl.col("people") >= FEWEST_PEOPLE).filter(pl.len().over("by_level") > 1)
+    if rows["by_level"].n_unique() < 2:
         return None
     variable, by = rows["variable", "by_variable"].row(0)
     levels, is_measured = (

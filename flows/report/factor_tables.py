@@ -61,6 +61,10 @@ def factors(content: Content, title: str, rows: pl.DataFrame) -> Table:
             when(has_refits, "Selection is by VIF and Boruta, and has less power in a half."),
             "Directions are associations given the other variables, and not causes.",
             when(
+                "no single direction" in rows["finding"],
+                "No single direction: the model's curve both rises and falls.",
+            ),
+            when(
                 "conflicting evidence" in rows["finding"],
                 "The evidence conflicts where the model and the adjusted odds ratio disagree.",
             ),
@@ -114,7 +118,7 @@ def odds_ratios(content: Content) -> Table | None:
         if not (levels := own.drop_nulls("level").to_dicts()):
             per = slopes[0]["per_units"]
             if per and variable["kind"] == "continuous":
-                label += f", {step(per, variable['unit'])}"
+                label += f", {step(per, variable['unit'] or when(name == 'age', 'years'))}"
             rows.append([label, *cells(slopes[0])])
             continue
         by_level = {row["level"]: cells(row) for row in levels}
@@ -199,7 +203,8 @@ def selection(content: Content) -> Table:
         ["Variable", "Verdict", "VIF", "Boruta hits"],
         rows,
         "A hit is a trial in which the variable mattered more than every shuffled copy. A variable "
-        "that is not confirmed has not been shown to be unrelated.",
+        "that is not confirmed has not been shown to be unrelated. One with a low VIF can be "
+        "dropped for inflating that of a more useful one.",
         text_columns=2,
     )
 

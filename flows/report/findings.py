@@ -40,10 +40,13 @@ def make_up(content: Content) -> str:
 
 def population(content: Content) -> str:
     run, found = content.run, content.results("prevalence", domain="all").row(0, named=True)
-    return (
+    unknown = content.flow["in_scope"]["people"] - run["eligible"]
+    return sentences(
         f"Of {run['eligible']:,} eligible {content.who}, {run['cases']:,} were cases. "
         f"{'Weighted to the population, that' if content.has_weights else 'That'} is "
-        f"{estimate_of(found, 1, 100)} in every 100."
+        f"{estimate_of(found, 1, 100)} in every 100.",
+        when(unknown, f"Left out, as their outcome is unknown: {counted(unknown, 'person')}."),
+        content.shortfall,
     )
 
 
@@ -84,33 +87,27 @@ def top_factors(content: Content) -> str:
 
 
 def ties(content: Content) -> str:
-    """Which of the top factors cannot be told from those below them."""
+    """The top factors in tiers. Each tier is clearly ahead of all that follow."""
     rows = content.factors.to_dicts()
     if not rows[0]["refits"]:
         reason = content.fact("refit", "left_out")
         return f"How far this order is due to chance is unknown{when(reason, f': {reason}')}."
-    top = {row["variable"]: row for row in rows[:TOP]}
-    below = {
-        name: [r["variable"] for r in rows[row["rank"] :] if r["variable"] in row["tied_with"]]
-        for name, row in top.items()
-    }
-    if len(top) > 2 and all(set(top) <= {name, *row["tied_with"]} for name, row in top.items()):
-        further = len(set(rows[0]["tied_with"]) - set(top))
-        return "The data cannot tell these factors apart in importance" + (
-            f", nor the first from {counted(further, 'other')}." if further else "."
-        )
-
-    def rivals(name: str) -> str:
-        named = [top[other]["label"] for other in below[name] if other in top]
-        further = len(below[name]) - len(named)
-        return listed(named + ([counted(further, "lower factor")] if further else []), "or")
-
-    clear = [row["label"] for name, row in top.items() if not below[name] and row is not rows[-1]]
-    unclear = [f"{row['label']} from {rivals(name)}" for name, row in top.items() if below[name]]
-    return sentences(
-        when(clear, f"Clearly ahead of every factor ranked lower: {listed(clear)}."),
-        when(unclear, f"In importance, the data cannot tell {'; '.join(unclear)}."),
-    )
+    ranks, top = {row["variable"]: row["rank"] for row in rows}, rows[:TOP]
+    said, tier, reach = [], [], set[int]()
+    for row in top:
+        tier.append(row)
+        reach |= {ranks[name] for name in row["tied_with"]}
+        lower = sum(rank > row["rank"] for rank in reach)
+        if lower and row is not top[-1]:
+            continue
+        named = [f"{r['label']} (rank {r['rank_low']}–{r['rank_high']})" for r in tier]
+        named += [f"{counted(lower, 'factor')} ranked lower"] if lower else []
+        if len(named) > 1:
+            said.append(f"These cannot all be told apart in importance: {listed(named)}.")
+        elif len(rows) > 1:
+            said.append(f"Rank {row['rank']} clearly goes to {row['label']}.")
+        tier, reach = [], set()
+    return sentences(*said)
 
 
 def weak_signal(content: Content) -> str:

@@ -41,6 +41,8 @@ def measured(results: Performance, key: Key, metric: str) -> str:
 
 def about_estimates(content: Content, results: Performance) -> str:
     name = capital(f"{when(not content.is_by_row, content.weighted)}estimate")
+    if content.is_by_row:
+        return f"{name} (95% CI), counting each of a person's duplicated rows."
     if results.metrics["ci_low"].count():
         return f"{name} (95% CI)."
     return f"{name}s. There are too few {content.units} or cases for intervals."
@@ -54,12 +56,12 @@ def about_combined(content: Content) -> str:
 def of_recommended(content: Content, results: Performance) -> Table:
     keys = [key for key in content.compared if key[0] in results.metrics["model"]]
     aucs = [results.metric(key, "auc") for key in keys]
-    cuts = [results.metric(key, "sensitivity")["threshold_probability"] for key in keys]
+    cuts = [content.test.metric(key, "sensitivity")["threshold_probability"] for key in keys]
     rows = [[name, *(measured(results, k, m) for k in keys)] for m, (name, *_) in MEASURES.items()]
     gains = [estimate_of(results.gain(content.recommended, key[0])) for key in keys]
     rows[1:1] = [
         *([[f"Gain in AUC by {content.name_of(keys[0])}", *gains]] if len(keys) > 1 else []),
-        ["Threshold probability, %", *(number(cut and 100 * cut, 1) for cut in cuts)],
+        ["Final model's threshold, %", *(number(cut and 100 * cut, 1) for cut in cuts)],
     ]
     counts = [
         [name.title(), *(number(auc[name], 0) for auc in aucs)] for name in ("people", "cases")
@@ -71,8 +73,11 @@ def of_recommended(content: Content, results: Performance) -> Table:
         sentences(
             about_estimates(content, results),
             about_combined(content),
-            "People at or above the threshold are flagged.",
-            when(results is not content.test, "It is the mean of the folds' own thresholds."),
+            "People whose probability reaches the threshold are flagged.",
+            when(
+                results is not content.test,
+                "The measures are those of each fold's model at its own threshold.",
+            ),
             IDEAL,
             when(
                 results is not content.test,

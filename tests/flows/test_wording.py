@@ -13,23 +13,27 @@ from flows.report.findings import ties
 @pytest.mark.parametrize(
     "pairs, words",
     [
-        ([], "Clearly ahead of every factor ranked lower: a, b, c, d and e."),
         (
-            ["bc", "de", "df", "dg", "ef"],
-            "Clearly ahead of every factor ranked lower: a and c. In importance, the data cannot "
-            "tell b from c; d from e or 2 lower factors; e from 1 lower factor.",
+            ["bc", "ef", "eg"],
+            "Rank 1 clearly goes to a. These cannot all be told apart in importance: b (rank 2–3) "
+            "and c (rank 2–3). Rank 4 clearly goes to d. These cannot all be told apart in "
+            "importance: e (rank 5–7) and 2 factors ranked lower.",
         ),
         (
-            [a + b for a in "abcdef" for b in "abcdef" if a < b],
-            "The data cannot tell these factors apart in importance, nor the first from 1 other.",
+            ["ac", "cd", "de"],  # b is behind a and ahead of c, but those two overlap
+            "These cannot all be told apart in importance: a (rank 1–2), b (rank 2–2), c (rank "
+            "2–4), d (rank 3–5) and e (rank 4–5).",
         ),
     ],
 )
 def test_the_findings_say_which_factors_cannot_be_told_apart(pairs, words):
-    names = list("abcdefg")
-    tied = [[pair.replace(name, "") for pair in pairs if name in pair] for name in names]
-    rows = {"variable": names, "label": names, "rank": range(1, 8), "tied_with": tied, "refits": 9}
-    assert ties(SimpleNamespace(factors=pl.DataFrame(rows))) == words
+    rows = []
+    for rank, name in enumerate("abcdefg", start=1):
+        tied = [pair.replace(name, "") for pair in pairs if name in pair]
+        above = sum(other < name for other in tied)
+        limits = {"rank_low": rank - above, "rank_high": rank + len(tied) - above}
+        rows.append({"variable": name, "label": name, "rank": rank, "tied_with": tied} | limits)
+    assert ties(SimpleNamespace(factors=pl.DataFrame(rows).with_columns(refits=9))) == words
 
 
 @pytest.mark.parametrize(

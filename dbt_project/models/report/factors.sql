@@ -1,7 +1,7 @@
--- The recommended model's variables. A direction is put in words only if nothing speaks against it.
+-- The recommended model's variables. A direction is put in words only if the evidence supports it.
 {%- set clear_correlation = 0.5 %}
-{%- set steady_share = 0.95 %}
-{%- set least_importance = 0.005 %}
+{%- set steady_share = 0.9 %}
+{%- set notable_turn = 0.25 %}
 with run as (
     select * from {{ ref('latest_run') }}
 ),
@@ -16,8 +16,49 @@ explained as (
             and importance.variant = run.recommended_variant
 ),
 
+parts as (
+    select shapes.*
+    from {{ source('results', 'factor_shapes') }} as shapes
+    inner join run on shapes.run_id = run.run_id
+),
+
+-- How far the curve turns back from its lowest or highest point, as a share of its height.
+turns as (
+    select
+        variable,
+        greatest(
+            least(arg_min(mean_shap, value), arg_max(mean_shap, value)) - min(mean_shap),
+            max(mean_shap) - greatest(arg_min(mean_shap, value), arg_max(mean_shap, value))
+        ) / nullif(max(mean_shap) - min(mean_shap), 0) as turn
+    from parts
+    where value is not null and people >= 10
+    group by variable
+),
+
+by_gap as (
+    select
+        variable,
+        sum(people) as people,
+        sum(people * mean_shap) as total,
+        sum(people * pow(mean_shap, 2)) as squares
+    from parts
+    group by variable, value is null
+),
+
+-- The share of the variation that lies between those with a value and those without.
+gaps as (
+    select
+        variable,
+        pow(sum(total), 2) / sum(people) as of_mean,
+        (sum(pow(total, 2) / people) - of_mean) / (sum(squares) - of_mean + 1e-12) as by_missingness
+    from by_gap
+    group by variable
+),
+
 slopes as (
-    select odds.*
+    select
+        odds.*,
+        coalesce(odds.ci_low > 1 or odds.ci_high < 1, false) as is_clear
     from {{ source('results', 'odds_ratios') }} as odds
     inner join run on odds.run_id = run.run_id
     where odds.level is null
@@ -45,14 +86,18 @@ select
     explained.kept_share,
     explained.refits,
     case
-        when variables.kind = 'categorical' then 'differs by category'
+        when gaps.by_missingness > 0.5 then 'mainly whether it is missing'
+        when variables.kind = 'categorical' then 'unordered categories'
+        when turns.turn > {{ notable_turn }} then 'no single direction'
         when coalesce(abs(explained.direction), 0) < {{ clear_correlation }}
             then 'no clear direction'
-        when explained.direction_share < {{ steady_share }} then 'no clear direction'
-        when explained.share < {{ least_importance }} then 'no clear direction'
-        when sign(explained.direction) = -sign(slopes.odds_ratio - 1) then 'conflicting evidence'
-        when explained.direction > 0 then 'more cases'
-        else 'fewer cases'
+        when sign(explained.direction) = -sign(slopes.odds_ratio - 1)
+            then if(slopes.is_clear, 'conflicting evidence', 'no clear direction')
+        when
+            slopes.is_clear
+            or (explained.direction_share >= {{ steady_share }} and explained.kept_share >= 0.5)
+            then if(explained.direction > 0, 'more cases', 'fewer cases')
+        else 'no clear direction'
     end as finding,
     slopes.per_units,
     slopes.odds_ratio,
@@ -62,5 +107,7 @@ from explained
 cross join run
 inner join {{ source('results', 'variables') }} as variables
     on run.run_id = variables.run_id and explained.variable = variables.variable
+left join turns on explained.variable = turns.variable
+left join gaps on explained.variable = gaps.variable
 left join slopes on explained.variable = slopes.variable
 order by explained.rank

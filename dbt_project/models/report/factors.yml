@@ -69,8 +69,9 @@ models:
       - name: finding
         data_type: varchar
         description: >-
-          What goes with a higher value or a yes: more cases, fewer cases, no clear direction,
-          differs by category, or conflicting evidence where the odds ratio points the other way.
+          What goes with a higher value or a yes: more cases, fewer cases, no clear direction, no
+          single direction (as in a U), unordered categories, mainly whether it is missing, or
+          conflicting evidence (the odds ratio clearly points the other way).
       - name: per_units
         data_type: double
         description: >-
@@ -87,7 +88,7 @@ models:
         description: Upper limit of its 95% interval.
 
 unit_tests:
-  - name: a_direction_is_stated_only_if_nothing_speaks_against_it
+  - name: a_direction_is_stated_only_if_the_evidence_supports_it
     model: factors
     given:
       - input: ref('latest_run')
@@ -98,34 +99,67 @@ unit_tests:
         rows: |
           run_id,variable,kind
           r,rises,continuous
-          r,falls,binary
+          r,steady,binary
           r,contradicted,continuous
-          r,u_shaped,continuous
+          r,doubted,continuous
           r,unsteady,continuous
-          r,negligible,binary
+          r,seldom_kept,binary
+          r,not_refitted,binary
+          r,weak,continuous
+          r,u_shaped,continuous
+          r,unmeasured,continuous
           r,region,categorical
       - input: source('results', 'importance')
         format: csv
         rows: |
-          run_id,model,variant,variable,share,direction,direction_share
-          r,m,v,rises,0.3,0.8,1
-          r,m,v,falls,0.2,-0.8,1
-          r,m,v,contradicted,0.2,0.8,1
-          r,m,v,u_shaped,0.1,0.3,1
-          r,m,v,unsteady,0.1,0.8,0.75
-          r,m,v,negligible,0.001,0.8,1
-          r,m,v,region,0.1,,
-          r,other,v,rises,0.3,-0.8,1
+          run_id,model,variant,variable,direction,direction_share,kept_share
+          r,m,v,rises,0.8,0.8,0
+          r,m,v,steady,-0.8,1,0.9
+          r,m,v,contradicted,0.8,1,1
+          r,m,v,doubted,0.8,1,1
+          r,m,v,unsteady,0.8,0.75,1
+          r,m,v,seldom_kept,0.8,1,0.1
+          r,m,v,not_refitted,0.8,,
+          r,m,v,weak,0.3,1,1
+          r,m,v,u_shaped,-0.6,1,1
+          r,m,v,unmeasured,0.8,1,1
+          r,m,v,region,,,1
+          r,other,v,rises,-0.8,1,1
       - input: source('results', 'odds_ratios')
-        rows:
-          - {run_id: r, variable: rises, odds_ratio: 1.5}
-          - {run_id: r, variable: contradicted, odds_ratio: 0.9}
+        format: csv
+        rows: |
+          run_id,variable,odds_ratio,ci_low,ci_high
+          r,rises,1.5,1.1,2
+          r,contradicted,0.7,0.5,0.9
+          r,doubted,0.99,0.9,1.1
+          r,unsteady,1.1,0.9,1.3
+          r,weak,1.5,1.1,2
+          r,u_shaped,0.7,0.5,0.9
+      - input: source('results', 'factor_shapes')
+        format: csv
+        rows: |
+          run_id,variable,value,people,mean_shap
+          r,rises,1,50,-0.1
+          r,rises,2,50,0.1
+          r,rises,3,50,0.09
+          r,rises,4,2,-0.1
+          r,rises,,10,0.05
+          r,u_shaped,1,50,0.09
+          r,u_shaped,2,50,-0.03
+          r,u_shaped,3,50,0.02
+          r,unmeasured,1,20,0.12
+          r,unmeasured,2,20,0.2
+          r,unmeasured,,200,-0.05
     expect:
       rows:
         - {variable: rises, finding: more cases}
-        - {variable: falls, finding: fewer cases}
+        - {variable: steady, finding: fewer cases}
         - {variable: contradicted, finding: conflicting evidence}
-        - {variable: u_shaped, finding: no clear direction}
+        - {variable: doubted, finding: no clear direction}
         - {variable: unsteady, finding: no clear direction}
-        - {variable: negligible, finding: no clear direction}
-        - {variable: region, finding: differs by category}
+        - {variable: seldom_kept, finding: no clear direction}
+        - {variable: not_refitted, finding: no clear direction}
+        - {variable: weak, finding: no clear direction}
+        - {variable: u_shaped, finding: no single direction}
+        - {variable: unmeasured, finding: mainly whether it is missing}
+        - {variable: region, finding: unordered categories}

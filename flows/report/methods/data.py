@@ -16,6 +16,7 @@ def source(content: Content) -> str:
         f"We {'pooled' if is_pooled else 'analysed'} "
         f"{when(run['is_synthetic'], 'synthetic data that imitate ')}the Korea National Health and "
         f"Nutrition Examination Survey (KNHANES) of {run['years']}, with {people:,} people.",
+        content.shortfall,
         when(
             is_pooled,
             f"Each year's weights were multiplied by its share of the fieldwork ({shares}).",
@@ -55,7 +56,9 @@ def eligibility(content: Content) -> str:
     return sentences(
         f"People were eligible if they {listed(filter(None, rules))}. That gave "
         f"{run['eligible']:,} {content.who}, of whom {run['cases']:,} were cases.",
-        when(content.is_age_top_coded, f"The survey records all higher ages as {TOP_CODED_AGE}."),
+        when(
+            content.is_age_top_coded, f"Ages over {TOP_CODED_AGE} are recorded as {TOP_CODED_AGE}."
+        ),
     )
 
 

@@ -102,10 +102,13 @@ def importance(content: Content) -> str:
         f"the predictors, with an estimated error of {done['error'][RECOMMENDED]:.1%} per person. "
         f"Importance was the {content.weighted}mean absolute value, as a share of the total.",
         refitting(content),
-        "A direction was stated for a predictor with at least 0.5% of the importance if its "
-        "correlation with its SHAP values reached 0.5"
-        f"{when(content.fact('refit', 'refits'), ', kept its sign in 95% of refits')} and was not "
-        "contradicted by its odds ratio.",
+        "A direction was stated if the SHAP values rose or fell steadily with the predictor (a "
+        "correlation of 0.5 or more) and its odds ratio's interval lay on the same side of 1.",
+        when(
+            content.fact("refit", "refits"),
+            "Unless the odds ratio pointed the other way, it was also enough that the direction "
+            "held in 90% of refits and selection kept the predictor in half.",
+        ),
     )
 
 
@@ -148,18 +151,19 @@ def odds_ratios(content: Content) -> str:
         when(content.has_weights, "the weight"),
         when(content.has_psus, "the PSU"),
     ]
-    gaps = f"Of the eligible people, {done['incomplete']:,} lacked at least one of them."
+    gaps = f"Of the eligible people, {done['incomplete']:,} lacked a value."
     if done["imputations"]:
         gaps += (
             f" We made {done['imputations']} imputations by chained equations, with predictive "
             f"mean matching on {listed(filter(None, design))}, and pooled them by Rubin's rules."
         )
     else:
-        gaps = f"{gaps} They were left out." if done["incomplete"] else "Nobody lacked any of them."
+        gaps = f"{gaps} They were left out." if done["incomplete"] else "Nobody lacked a value."
     return sentences(
         f"Odds ratios came from a {content.weighted}logistic regression of {done['people']:,} "
         f"people ({counted(done['cases'], 'case')}) on "
-        f"{counted(len(done['variables']), 'predictor')}, each adjusted for the others.",
+        f"{counted(len(done['variables']), 'predictor')}"
+        f"{when(len(done['variables']) > 1, ', each adjusted for the others')}.",
         gaps,
         when(
             done["has_trends"],
