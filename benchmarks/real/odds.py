@@ -104,7 +104,8 @@ def report(pool: Executor, real: People, seeds: range) -> None:
     found = pl.concat(pool.map(partial(draws, real), jobs))
 
     def coverage(rows: pl.DataFrame) -> str:
-        return percent(rows.group_by("seed").agg(pl.mean("holds"))["holds"].drop_nulls())
+        by_survey = rows.group_by("seed").agg(pl.mean("holds"))["holds"].drop_nulls()
+        return percent(by_survey) if len(by_survey) > len(seeds) / 2 else "mostly left out"
 
     show(
         f"Coverage of odds ratios' 95% intervals in {len(seeds)} surveys (Monte Carlo error)",

@@ -93,7 +93,6 @@ def cross_validate(learning: Learning, fitted: pl.DataFrame) -> Tables:
             STAGE,
             folds=len(people.folds),
             people=len(people),
-            has_everyone=len(people) == len(cohort.eligible_rows),
             degrees=replicates.degrees(people),
             widening=found[RECOMMENDED, PLAIN].widening,
         )

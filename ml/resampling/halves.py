@@ -35,9 +35,8 @@ def halves(people: People, count: int, seed: int) -> list[np.ndarray]:
     found: list[np.ndarray] = []
     while len(psus) > FEWEST_DEGREES and len(found) < count:
         rows = np.isin(people.psu, rng.permutation(psus)[: len(psus) // 2])
-        if np.bincount(people.outcome[rows & (people.copies > 0)], minlength=2).min() >= (
-            FEWEST_OF_EACH
-        ):
+        fitted = people.outcome[rows & (people.copies > 0)]
+        if np.bincount(fitted, minlength=2).min() >= FEWEST_OF_EACH:
             found.append(rows)
     return found
 

@@ -608,7 +608,7 @@ sources:
             description: Of a plain logistic model on the available predictors.
           - name: r_squared
             data_type: double
-            description: Cox and Snell's R², from the headline AUC.
+            description: Cox and Snell's R², from the cross-validated AUC, or else the test set's.
           - name: is_met
             data_type: boolean
             description: Whether there are enough people.
