@@ -55,6 +55,13 @@ gaps as (
     group by variable
 ),
 
+confirmed as (
+    select selection.variable
+    from {{ source('results', 'selection') }} as selection
+    inner join run on selection.run_id = run.run_id
+    where selection.is_kept and selection.detail is null
+),
+
 slopes as (
     select
         odds.*,
@@ -95,7 +102,7 @@ select
             then if(slopes.is_clear, 'conflicting evidence', 'no clear direction')
         when
             slopes.is_clear
-            or (explained.direction_share >= {{ steady_share }} and explained.kept_share >= 0.5)
+            or (explained.direction_share >= {{ steady_share }} and confirmed.variable is not null)
             then if(explained.direction > 0, 'more cases', 'fewer cases')
         else 'no clear direction'
     end as finding,
@@ -109,5 +116,6 @@ inner join {{ source('results', 'variables') }} as variables
     on run.run_id = variables.run_id and explained.variable = variables.variable
 left join turns on explained.variable = turns.variable
 left join gaps on explained.variable = gaps.variable
+left join confirmed on explained.variable = confirmed.variable
 left join slopes on explained.variable = slopes.variable
 order by explained.rank

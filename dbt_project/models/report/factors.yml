@@ -103,7 +103,7 @@ unit_tests:
           r,contradicted,continuous
           r,doubted,continuous
           r,unsteady,continuous
-          r,seldom_kept,binary
+          r,kept_anyway,binary
           r,not_refitted,binary
           r,weak,continuous
           r,u_shaped,continuous
@@ -112,19 +112,28 @@ unit_tests:
       - input: source('results', 'importance')
         format: csv
         rows: |
-          run_id,model,variant,variable,direction,direction_share,kept_share
-          r,m,v,rises,0.8,0.8,0
-          r,m,v,steady,-0.8,1,0.9
-          r,m,v,contradicted,0.8,1,1
-          r,m,v,doubted,0.8,1,1
-          r,m,v,unsteady,0.8,0.75,1
-          r,m,v,seldom_kept,0.8,1,0.1
-          r,m,v,not_refitted,0.8,,
-          r,m,v,weak,0.3,1,1
-          r,m,v,u_shaped,-0.6,1,1
-          r,m,v,unmeasured,0.8,1,1
-          r,m,v,region,,,1
-          r,other,v,rises,-0.8,1,1
+          run_id,model,variant,variable,direction,direction_share
+          r,m,v,rises,0.8,0.8
+          r,m,v,steady,-0.8,1
+          r,m,v,contradicted,0.8,1
+          r,m,v,doubted,0.8,1
+          r,m,v,unsteady,0.8,0.75
+          r,m,v,kept_anyway,0.8,1
+          r,m,v,not_refitted,0.8,
+          r,m,v,weak,0.3,1
+          r,m,v,u_shaped,-0.6,1
+          r,m,v,unmeasured,0.8,1
+          r,m,v,region,,
+          r,other,v,rises,-0.8,1
+      - input: source('results', 'selection')
+        format: csv
+        rows: |
+          run_id,variable,is_kept,detail
+          r,steady,true,
+          r,doubted,true,
+          r,unsteady,true,
+          r,not_refitted,true,
+          r,kept_anyway,true,listed in selection.always
       - input: source('results', 'odds_ratios')
         format: csv
         rows: |
@@ -157,7 +166,7 @@ unit_tests:
         - {variable: contradicted, finding: conflicting evidence}
         - {variable: doubted, finding: no clear direction}
         - {variable: unsteady, finding: no clear direction}
-        - {variable: seldom_kept, finding: no clear direction}
+        - {variable: kept_anyway, finding: no clear direction}
         - {variable: not_refitted, finding: no clear direction}
         - {variable: weak, finding: no clear direction}
         - {variable: u_shaped, finding: no single direction}

@@ -107,7 +107,7 @@ def importance(content: Content) -> str:
         when(
             content.fact("refit", "refits"),
             "Unless the odds ratio pointed the other way, it was also enough that the direction "
-            "held in 90% of refits and selection kept the predictor in half.",
+            "held in 90% of refits and Boruta confirmed the predictor.",
         ),
     )
 
