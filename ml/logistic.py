@@ -1,5 +1,6 @@
 """The weighted logistic line by which a score is calibrated, and its calibration is judged."""
 
+import gc
 import warnings
 
 import numpy as np
@@ -23,7 +24,9 @@ def fit(
 ) -> list[float]:
     model = GLM(outcome, design, Binomial(), offset, var_weights=weight / weight.mean())
     with np.errstate(all="ignore"):
-        return model.fit(maxiter=25).params.tolist()
+        found = model.fit(maxiter=25).params.tolist()
+    gc.collect(1)  # the fit leaves copies of everyone's rows in reference cycles
+    return found
 
 
 def line(margin: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> list[float]:

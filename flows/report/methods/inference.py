@@ -128,7 +128,7 @@ def description(content: Content) -> str:
         "imputation.",
         when(tests, f"They were compared by {listed(f'the {name}' for name in tests)}."),
         when(content.is_by_row, "Both counted each row as an independent person."),
-        when(rows["note"].count(), f"No test was made where the {content.units} were too few."),
+        when(rows["note"].count(), f"No test was made on too few {content.units} or cases."),
         when(
             prevalence["ci_low"].count(),
             "Prevalence had logit intervals, from "
