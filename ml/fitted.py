@@ -47,8 +47,8 @@ class Model:
         prepared = self.preparation.transform(values)
         return np.sum([m.share * score_of(m.classifier, prepared) for m in self.members], axis=0)
 
-    def probability(self, score: np.ndarray) -> np.ndarray:
-        return expit(self.calibration[0] + self.calibration[1] * logit(score))
+    def probability(self, score: np.ndarray | float) -> np.ndarray:
+        return expit(self.calibration[0] + self.calibration[1] * logit(np.asarray(score)))
 
     def assuming_typical(self, values: np.ndarray, is_absent: np.ndarray) -> np.ndarray:
         """A variable that a whole file lacks says nothing about a person, as a blank may."""

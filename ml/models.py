@@ -7,13 +7,13 @@ from typing import Any
 from lightgbm import LGBMClassifier
 from sklearn.base import BaseEstimator, clone
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.svm import LinearSVC
 
 from ml import authors_grids
+from ml.anonymity import FEWEST_PEOPLE, GroupNystroem
 from ml.balancing import Rows
 from ml.estimators import PlattScaled, fit_weighted
 from ml.prepare import Splines
@@ -56,7 +56,7 @@ CLASSIFIERS = {
         PlattScaled(
             Pipeline(
                 [
-                    ("kernel", Nystroem(n_components=128)),
+                    ("kernel", GroupNystroem(n_components=128)),
                     ("machine", LinearSVC(class_weight="balanced", dual=False, tol=0.01)),
                 ]
             )
@@ -75,7 +75,7 @@ CLASSIFIERS = {
                 "criterion": "log_loss",
                 "max_samples": rows,
                 "max_leaf_nodes": leaves,
-                "min_samples_leaf": 10,
+                "min_samples_leaf": FEWEST_PEOPLE,
                 "max_features": share,
             }
             for rows, leaves, share in (

@@ -8,10 +8,10 @@ from scipy import stats
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from ml import weighted
+from ml.anonymity import FEWEST_PEOPLE, inner_limits
 from ml.people import People
 from ml.settings import Fitting
 
-FEWEST_MISSING = 10  # people, for missingness to be learned from
 MOST_CODES = 10  # with more distinct values, a variable is a measurement
 TAIL = 0.002  # the share at each end of a measurement that is pulled in
 POWERS = (-2, 4)  # beyond these, Yeo-Johnson's transform merges distinct values
@@ -36,14 +36,23 @@ class Preparation(TransformerMixin, BaseEstimator):
     The columns are the numeric variables, then an indicator for each level of the categorical
     ones, then a flag for each variable that is often missing. `owners_` gives each column's
     variable, so that the columns are shuffled and explained together.
+
+    A value beyond what `fewest_people` reach is pulled in, and a rarer category gets no column.
     """
 
+    limits_: np.ndarray | None = None
+
     def __init__(
-        self, categorical: Sequence[int] = (), reduce_skew: bool = True, flag_missing: bool = True
+        self,
+        categorical: Sequence[int] = (),
+        reduce_skew: bool = True,
+        flag_missing: bool = True,
+        fewest_people: int = 1,
     ) -> None:
         self.categorical = categorical
         self.reduce_skew = reduce_skew
         self.flag_missing = flag_missing
+        self.fewest_people = fewest_people
 
     def fit(
         self, values: np.ndarray, y: object = None, sample_weight: np.ndarray | None = None
@@ -54,15 +63,23 @@ class Preparation(TransformerMixin, BaseEstimator):
         self.fill_ = np.array([typical(values[:, j], weight, is_categorical[j]) for j in variables])
         filled = self.filled(values)
         self.numeric_ = variables[~is_categorical]
-        levels = [(j, level) for j in self.categorical for level in np.unique(filled[:, j])]
+        levels = [
+            (j, level)
+            for j in self.categorical
+            for level, count in zip(*np.unique(filled[:, j], return_counts=True), strict=True)
+            if count >= self.fewest_people or level == self.fill_[j]
+        ]
         self.level_of_, self.level_ = np.array(levels).reshape(-1, 2).T
         self.level_of_ = self.level_of_.astype(int)
         missing = np.isnan(values).sum(axis=0)
-        is_often_missing = np.minimum(missing, len(values) - missing) >= FEWEST_MISSING
+        is_often_missing = np.minimum(missing, len(values) - missing) >= FEWEST_PEOPLE
         self.flagged_ = variables[is_often_missing & self.flag_missing]
         self.owners_ = np.r_[self.numeric_, self.level_of_, self.flagged_]
 
-        numbers = filled[:, self.numeric_]
+        if self.fewest_people > 1:
+            limits = [inner_limits(filled[:, j], self.fewest_people) for j in self.numeric_]
+            self.limits_ = np.reshape(limits, (-1, 2)).T
+        numbers = self.limited(filled)
         self.skews_ = {
             k: skew(column)
             for k, column in enumerate(numbers.T)
@@ -79,6 +96,10 @@ class Preparation(TransformerMixin, BaseEstimator):
     def filled(self, values: np.ndarray) -> np.ndarray:
         return np.where(np.isnan(values), self.fill_, values)
 
+    def limited(self, filled: np.ndarray) -> np.ndarray:
+        numbers = filled[:, self.numeric_]
+        return numbers if self.limits_ is None else numbers.clip(*self.limits_)
+
     def evened(self, numbers: np.ndarray) -> np.ndarray:
         numbers = numbers.copy(order="F")
         for k, (low, high, middle, spread, power) in self.skews_.items():
@@ -90,7 +111,7 @@ class Preparation(TransformerMixin, BaseEstimator):
     def transform(self, values: np.ndarray) -> np.ndarray:
         filled = self.filled(values)
         blocks = [
-            (self.evened(filled[:, self.numeric_]) - self.center_) / self.scale_,
+            (self.evened(self.limited(filled)) - self.center_) / self.scale_,
             filled[:, self.level_of_] == self.level_,
             np.isnan(values[:, self.flagged_]),
         ]
@@ -101,8 +122,10 @@ class Preparation(TransformerMixin, BaseEstimator):
         return np.arange(len(self.owners_)) >= len(self.numeric_) + len(self.level_)
 
 
-def preparation_for(people: People, settings: Fitting) -> Preparation:
-    unfitted = Preparation(people.categorical_columns, settings.reduce_skew, settings.flag_missing)
+def preparation_for(people: People, settings: Fitting, fewest_people: int = 1) -> Preparation:
+    unfitted = Preparation(
+        people.categorical_columns, settings.reduce_skew, settings.flag_missing, fewest_people
+    )
     return unfitted.fit(people.values, sample_weight=people.weight)
 
 

@@ -136,6 +136,7 @@ class Procedure(BaseEstimator):
             "variables": people.variables,
             "with_gaps": int(np.isnan(people.values).any(axis=0).sum()),
             "flagged": len(self.preparation_.flagged_),
+            "fewest_people": self.preparation_.fewest_people,
             "transformed": len(self.preparation_.skews_),
             "share_of_weights": self.share_of_weights_,
             "balancing": self.recipe.balancing and self.recipe.balancing.model_dump(),

@@ -61,7 +61,9 @@ class Fitting(Section):
         le=1,
         description="How far fits follow the weights. Blank: as the data favour.",
     )
-    reduce_skew: bool = Field(default=True, description="Make skewed measurements symmetric.")
+    reduce_skew: bool = Field(
+        default=True, description="Pull in extremes, and make skewed measurements symmetric."
+    )
     flag_missing: bool = Field(
         default=True, description="Let the models see that a value is missing."
     )

@@ -11,8 +11,9 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from ml.estimators import score_of
-from ml.explanation.trees import trees_of
+from ml.explanation.trees import along_trees
 from ml.fitted import Reference
+from ml.trees import trees_of
 
 Predict = Callable[[np.ndarray], np.ndarray]
 ROWS_AT_ONCE = 8192  # they stay in the processor's cache
@@ -42,7 +43,9 @@ class Paths:
     def __init__(self, classifier: BaseEstimator, owners: np.ndarray) -> None:
         self.owners, self.width = owners, owners.max() + 1
         trees = trees_of(classifier)
-        self.along = trees.along if trees else partial(along, partial(score_of, classifier))
+        self.along = (
+            partial(along_trees, trees) if trees else partial(along, partial(score_of, classifier))
+        )
 
     def steps(self, people: np.ndarray, starts: np.ndarray, orders: np.ndarray) -> np.ndarray:
         """Each variable's step from each start, shaped (starts, variables, people).

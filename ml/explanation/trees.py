@@ -4,19 +4,11 @@ At a split, the steps before the variable's turn go the start's way, and the res
 So each leaf is reached by one range of steps. Asking the model at every step gives the same.
 """
 
-import re
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 from numba import njit
 from scipy.special import expit
-from sklearn.base import BaseEstimator
-from sklearn.ensemble import RandomForestClassifier
 
-SPLIT = ("split_feature", "threshold", "left_child", "right_child")
-Tree = tuple[np.ndarray, np.ndarray]  # a row of SPLIT for each split, and the leaves' values
-FIELD = re.compile(r"^(split_feature|threshold|left_child|right_child|leaf_value)=(.*)$", re.M)
+from ml.trees import Trees
 
 
 @njit(nogil=True, cache=True)
@@ -55,42 +47,12 @@ def add_tree(
             top += 1
 
 
-@dataclass(frozen=True)
-class Trees:
-    trees: list[Tree]
-    is_log_odds: bool
-
-    def along(self, people: np.ndarray, starts: np.ndarray, turns: np.ndarray) -> np.ndarray:
-        changes = np.zeros((len(starts), turns.max() + 2, len(people)))
-        columns = np.ascontiguousarray(people.T)
-        for splits, leaves in self.trees:
-            add_tree(changes, columns, starts, turns, splits, leaves)
-        totals = changes[:, :-1].cumsum(axis=1)
-        return expit(totals) if self.is_log_odds else totals
-
-
-def from_lightgbm(block: str) -> Tree:
-    field = {name: np.array(numbers.split(), float) for name, numbers in FIELD.findall(block)}
-    return np.column_stack([field[name] for name in SPLIT]), field["leaf_value"]
-
-
-def from_scikit_learn(tree: Any, share: float) -> Tree:
-    is_leaf = tree.children_left < 0
-    place = np.where(is_leaf, -np.cumsum(is_leaf), np.cumsum(~is_leaf) - 1)
-    splits = np.c_[
-        tree.feature, tree.threshold, place[tree.children_left], place[tree.children_right]
-    ]
-    return splits[~is_leaf], share * tree.value[is_leaf, 0, 1]
-
-
-def trees_of(classifier: BaseEstimator) -> Trees | None:
-    """None unless its score is a plain sum over numeric splits, or the logistic function of one."""
-    if isinstance(classifier, RandomForestClassifier):
-        trees = classifier.estimators_
-        return Trees([from_scikit_learn(tree.tree_, 1 / len(trees)) for tree in trees], False)
-    text = classifier.booster_.model_to_string() if hasattr(classifier, "booster_") else ""
-    objective = re.search(r"^objective=(binary sigmoid:1|regression)$", text, re.M)
-    if not objective or re.search(r"^(average_output|is_linear=1|num_cat=[1-9])", text, re.M):
-        return None
-    blocks = text.partition("end of trees")[0].split("\nTree=")[1:]
-    return Trees([from_lightgbm(block) for block in blocks], objective[1] != "regression")
+def along_trees(
+    trees: Trees, people: np.ndarray, starts: np.ndarray, turns: np.ndarray
+) -> np.ndarray:
+    changes = np.zeros((len(starts), turns.max() + 2, len(people)))
+    columns = np.ascontiguousarray(people.T)
+    for splits, leaves in trees.trees:
+        add_tree(changes, columns, starts, turns, splits, leaves)
+    totals = changes[:, :-1].cumsum(axis=1)
+    return expit(totals) if trees.is_log_odds else totals

@@ -70,3 +70,13 @@ def explanations(
         )
         for name, model in models.items()
     }
+
+
+def of_probability(model: Model, values: np.ndarray, run: Runner = serial) -> "shap.Explanation":
+    """Rescaled from the score, so that each person's add up to their probability."""
+    found, score = explanations({"": model}, values, run)[""], model.score(values)
+    baseline = float(model.probability(model.base_value))
+    moved, gained = score - model.base_value, model.probability(score) - baseline
+    found.values = found.values * (gained / np.where(moved == 0, 1, moved))[:, None]
+    found.base_values = np.full(len(values), baseline)
+    return found

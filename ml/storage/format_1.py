@@ -6,47 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from lightgbm import Booster
 from scipy.special import expit
-from sklearn.metrics.pairwise import rbf_kernel, sigmoid_kernel
 
 from ml.explanation.reference import enough, references_for
 from ml.fitted import Member, Model, Reference
 from ml.prepare import Preparation
 from ml.settings import BUDGETS
-
-ACTIVATIONS = {"relu": lambda units: np.maximum(units, 0), "tanh": np.tanh, "logistic": expit}
-
-
-def both_classes(score: np.ndarray) -> np.ndarray:
-    return np.c_[1 - score, score]
-
-
-@dataclass(frozen=True)
-class Network:
-    weights: list[np.ndarray]
-    biases: list[np.ndarray]
-    activation: str
-
-    def predict_proba(self, values: np.ndarray) -> np.ndarray:
-        units = self.weights[0].T @ values.T + self.biases[0][:, None]
-        for weight, bias in zip(self.weights[1:], self.biases[1:], strict=True):
-            units = weight.T @ ACTIVATIONS[self.activation](units) + bias[:, None]
-        return both_classes(expit(units[0].astype(float)))
-
-
-@dataclass(frozen=True)
-class Kernel:
-    centers: np.ndarray
-    coefficients: np.ndarray
-    intercept: float
-    gamma: float
-    kernel: str
-
-    def predict_proba(self, values: np.ndarray) -> np.ndarray:
-        pair, gamma = (values.astype(float), self.centers.astype(float)), np.float32(self.gamma)
-        near = rbf_kernel(*pair, gamma) if self.kernel == "rbf" else sigmoid_kernel(*pair, gamma, 0)
-        return both_classes(expit(near @ self.coefficients + self.intercept))
+from ml.storage.plain import Forest, Kernel, Network, both_classes
+from ml.trees import Trees, from_nodes
 
 
 @dataclass(frozen=True)
@@ -65,41 +32,16 @@ class Additive:
         return both_classes(expit(margin))
 
 
-class Trees:
-    """One list of nodes, in which a leaf is its own child, rewritten as LightGBM's model text."""
-
-    def __init__(
-        self, width: int, roots: np.ndarray, is_boosted: bool, **nodes: np.ndarray
-    ) -> None:
-        header = {
-            "num_class": 1,
-            "label_index": 0,
-            "max_feature_idx": width - 1,
-            "objective": "binary sigmoid:1" if is_boosted else "regression",
-            "feature_names": " ".join(f"x{j}" for j in range(width)),
-            "feature_infos": " ".join(["none"] * width),
-        }
-        blocks = ["tree\n" + "".join(f"{key}={value}\n" for key, value in header.items())]
-        for number, own in enumerate(np.split(np.arange(len(nodes["leaf"])), roots[1:])):
-            is_leaf = nodes["children"][own, 0] == own
-            splits, leaves = own[~is_leaf], own[is_leaf]
-            place = np.where(is_leaf, -np.cumsum(is_leaf), np.cumsum(~is_leaf) - 1)
-            left, right = place[nodes["children"][splits] - own[0]].T
-            fields = {
-                "num_leaves": np.array([len(leaves)]),
-                "num_cat": np.array([0]),
-                "split_feature": nodes["variable"][splits],
-                "threshold": nodes["threshold"][splits],
-                "left_child": left,
-                "right_child": right,
-                "leaf_value": nodes["leaf"][leaves],
-            }
-            lines = (f"{key}={' '.join(map(repr, v.tolist()))}\n" for key, v in fields.items())
-            blocks.append(f"Tree={number}\n{''.join(lines)}\n")
-        self.booster_ = Booster(model_str="\n".join([*blocks, "end of trees\n"]))
-
-    def predict_proba(self, values: np.ndarray) -> np.ndarray:
-        return both_classes(np.clip(self.booster_.predict(values, num_threads=1), 0, 1))
+def forest(width: int, roots: np.ndarray, is_boosted: bool, **nodes: np.ndarray) -> Forest:
+    """From one list of all trees' nodes, in which a leaf is its own child."""
+    trees = [
+        from_nodes(
+            nodes["children"][own] - own[0],
+            *(nodes[key][own] for key in ("variable", "threshold", "leaf")),
+        )
+        for own in np.split(np.arange(len(nodes["leaf"])), roots[1:])
+    ]
+    return Forest(Trees(trees, is_boosted), width)
 
 
 def unpacked(data: bytes) -> dict[str, Any]:
@@ -128,7 +70,9 @@ def migrated(data: bytes) -> Model:
     ):
         part = scorer.pop("part")
         kinds = {"Network": Network, "Kernel": Kernel, "Additive": Additive}
-        classifier = Trees(width, **scorer) if part == "Trees" else kinds[part](**scorer)
+        if part == "Kernel":
+            scorer["gamma"] = np.float32(scorer["gamma"])  # as it was fitted
+        classifier = forest(width, **scorer) if part == "Trees" else kinds[part](**scorer)
         reference = Reference(**{key: value for key, value in paths.items() if key != "part"})
         if not reference.orders.size:  # a forest kept its whole pool of rows, and no paths
             rows, weight, rng = reference.rows, reference.weight, np.random.default_rng(0)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ml import balancing
+from ml.anonymity import group_size
 from ml.balancing import Rows
 from ml.parallel import library_seed, random_stream
 from ml.people import People, fitting_weight
@@ -36,7 +37,9 @@ class Fold:
 
 def make_fold(people: People, number: int, recipe: Recipe) -> Fold:
     is_held_out = people.fold == number
-    preparation = preparation_for(people.take(~is_held_out), recipe.fitting)
+    training = people.take(~is_held_out)
+    fewest = group_size(len(training)) if recipe.fitting.reduce_skew else 1
+    preparation = preparation_for(training, recipe.fitting, fewest)
     prepared = preparation.transform(people.values)
     anchors = random_stream(recipe.seed, "anchors").permutation(len(people))[:ANCHORS]
     return Fold(

@@ -8,6 +8,7 @@ from scipy.special import expit
 from sklearn.base import BaseEstimator
 
 from ml import roc
+from ml.anonymity import pruned
 from ml.estimators import score_of
 from ml.logistic import logit
 from ml.models import Parameters, entries
@@ -43,6 +44,10 @@ class Tuned:
 def fitted(folds: dict[int, Fold], fit: Fit) -> BaseEstimator:
     name, parameters, number = fit
     return entries()[name].fit(parameters, folds[number].rows, folds[number].seed)
+
+
+def final_fit(folds: dict[int, Fold], fit: Fit) -> BaseEstimator:
+    return pruned(fitted(folds, fit))
 
 
 def level_and_spread(classifier: BaseEstimator, fold: Fold) -> tuple[float, float]:
@@ -104,7 +109,7 @@ def tune(
     margins |= dict(zip(keys, run("winners", held_out_margins, folds, fits(keys)), strict=True))
     aucs |= {key: roc.auc(margins[key], held_out[key[2]]) for key in keys}
 
-    finals = run("final fits", fitted, folds, fits([(name, best[name], ALL) for name in names]))
+    finals = run("final fits", final_fit, folds, fits([(name, best[name], ALL) for name in names]))
 
     def by_person(name: str, candidate: int, among: list[int]) -> np.ndarray:
         margin = np.full(len(people), np.nan)

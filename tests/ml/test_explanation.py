@@ -11,13 +11,14 @@ from ml.explanation import paths, stage
 from ml.explanation.paths import shap_values
 from ml.explanation.reference import enough, references_for
 from ml.explanation.summaries import directions
-from ml.explanation.trees import trees_of
+from ml.explanation.trees import along_trees
 from ml.explanation.values import explanations, with_references
 from ml.fitted import Reference
 from ml.models import entries
 from ml.procedure import Procedure
 from ml.settings import BUDGETS, Recipe
 from ml.training.folds import make_fold
+from ml.trees import trees_of
 from tests.support import with_region
 
 PEOPLE = with_region(4000)
@@ -58,7 +59,7 @@ def test_walking_the_trees_gives_what_predicting_each_step_does(key):
     turns = np.array([rng.permutation(5)[OWNERS] + 1 for _ in range(7)], np.int32)
     given = FOLD.held_out[:50], FOLD.held_out[50:57], turns
     expected = paths.along(partial(score_of, classifier), *given)
-    assert trees_of(classifier).along(*given) == pytest.approx(expected, abs=1e-9)
+    assert along_trees(trees_of(classifier), *given) == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("key", ["mlp", "svm", "random_forest", "lightgbm", "logistic"])
