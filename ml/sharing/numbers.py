@@ -1,0 +1,129 @@
+"""A model as names and numbers that JSON can hold, and back. Only what scoring needs is kept."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from ml.estimators import parts_of
+from ml.fitted import Member, Model, Reference
+from ml.prepare import Preparation, Splines
+from ml.storage.archive import require_unchanged
+from ml.storage.plain import Forest, Kernel, Network
+from ml.trees import Tree, Trees, trees_of
+
+Numbers = dict[str, Any]
+OF_PREPARATION: dict[str, type] = dict.fromkeys(
+    ["fill", "level", "limits", "center", "scale"], float
+)
+OF_PREPARATION |= dict.fromkeys(["numeric", "level_of", "flagged", "owners"], int)
+OF_SPLINES = {"bent": int, "knots": np.float32, "mix": np.float32}
+
+
+@dataclass(frozen=True)
+class OnSplines:
+    splines: Splines
+    line: Network
+
+    def predict_proba(self, values: np.ndarray) -> np.ndarray:
+        return self.line.predict_proba(self.splines.transform(values))
+
+
+def learned(step: BaseEstimator, names: dict[str, Any]) -> Numbers:
+    return {name: getattr(step, f"{name}_") for name in names}
+
+
+def restored(step: Any, numbers: Numbers, types: dict[str, Any]) -> Any:
+    for name, kind in types.items():
+        setattr(step, f"{name}_", np.array(numbers[name], kind))
+    return step
+
+
+def of_classifier(fitted: Any) -> Numbers | None:
+    """None for any other kind, which may hold people's rows, as an exact SVM does."""
+    if trees := trees_of(fitted):
+        return {"kind": "trees", **trees._asdict()}
+    match parts_of(fitted):
+        case ["MLPClassifier"]:
+            layers = {"weights": fitted.coefs_, "biases": fitted.intercepts_}
+            return {"kind": "network", "activation": fitted.activation, **layers}
+        case ["Splines", "LogisticRegression"]:
+            layers = {"weights": [fitted[1].coef_.T], "biases": [fitted[1].intercept_]}
+            return {"kind": "splines", **layers, **learned(fitted[0], OF_SPLINES)}
+        case ["GroupNystroem", "LinearSVC", "PlattScaled"]:
+            kernel, machine = fitted.estimator_[0].map_, fitted.estimator_[1]
+            slope, level = fitted.sigmoid_.coef_.item(), fitted.sigmoid_.intercept_.item()
+            return {
+                "kind": "kernel",
+                "centers": kernel.components_,
+                "coefficients": slope * machine.coef_[0] @ kernel.normalization_,
+                "intercept": slope * machine.intercept_.item() + level,
+                "gamma": kernel.gamma,
+            }
+    return None
+
+
+def to_classifier(numbers: Numbers, width: int) -> Any:
+    if numbers["kind"] == "trees":
+        trees = [
+            Tree(np.array(splits, float).reshape(-1, 4), np.array(leaves, float).reshape(-1))
+            for splits, leaves in numbers["trees"]
+        ]
+        return Forest(Trees(trees, bool(numbers["is_log_odds"])), width)
+    if numbers["kind"] == "kernel":
+        centers, coefficients = (np.array(numbers[k], float) for k in ("centers", "coefficients"))
+        return Kernel(centers, coefficients, numbers["intercept"], numbers["gamma"], "rbf")
+    weights, biases = ([np.array(a, float) for a in numbers[k]] for k in ("weights", "biases"))
+    if numbers["kind"] == "network":
+        return Network(weights, biases, numbers["activation"])
+    return OnSplines(restored(Splines(), numbers, OF_SPLINES), Network(weights, biases, "relu"))
+
+
+def to_numbers(model: Model) -> Numbers:
+    """Its arrays are still NumPy's."""
+    preparation = model.preparation
+    return vars(model) | {
+        "preparation": learned(preparation, OF_PREPARATION)
+        | {"categorical": preparation.categorical, "skews": preparation.skews_},
+        "members": [
+            vars(member)
+            | {"classifier": of_classifier(member.classifier), "reference": vars(paths)}
+            for member, paths in zip(model.members, model.references, strict=True)
+        ],
+    }
+
+
+def to_member(numbers: Numbers, width: int, variables: int) -> Member:
+    given = numbers["reference"]
+    weight = np.array(given["weight"], float).reshape(-1)
+    reference = Reference(
+        np.array(given["rows"], np.float32).reshape(len(weight), width),
+        weight,
+        np.array(given["orders"], int).reshape(len(weight), variables),
+        float(given["base_value"]),
+        float(given["error"]),
+    )
+    classifier = to_classifier(numbers["classifier"], width)
+    return Member(str(numbers["name"]), classifier, float(numbers["share"]), reference)
+
+
+def from_numbers(numbers: Numbers) -> Model:
+    """Raises one of `archive.UNREADABLE` unless the parts fit together."""
+    given, variables = numbers["preparation"], list(map(str, numbers["variables"]))
+    preparation = restored(Preparation(given["categorical"]), given, OF_PREPARATION)
+    preparation.skews_ = {int(column): shape for column, shape in given["skews"].items()}
+    width = preparation.transform(np.zeros((1, len(variables)))).shape[1]
+    if len(preparation.owners_) != width or set(preparation.owners_) != set(range(len(variables))):
+        raise ValueError("its columns do not match its variables")
+    intercept, slope = map(float, numbers["calibration"])
+    model = Model(
+        variables,
+        preparation,
+        [to_member(member, width, len(variables)) for member in numbers["members"]],
+        [intercept, slope],
+        float(numbers["threshold"]),
+        {name: [float(a), float(b)] for name, (a, b) in numbers["training_range"].items()},
+    )
+    require_unchanged(model)
+    return model
