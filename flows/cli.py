@@ -8,7 +8,10 @@ import signal
 import sys
 from collections.abc import Sequence
 
+from flows.process import take_over
 from ml.errors import InputError
+
+MODULES = {"sql": "sql"} | dict.fromkeys(["score", "validate", "export"], "models")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -28,7 +31,8 @@ def parser() -> argparse.ArgumentParser:
                 "--study",
                 default="cvd",
                 metavar="NAME|FILE",
-                help="cvd (default), paper, extended or a file",
+                help="cvd (default), paper, extended, shared, nhanes, nhanes_extended, "
+                "nhanes_shared or a file",
             )
             sub.add_argument(
                 "--set",
@@ -46,12 +50,16 @@ def parser() -> argparse.ArgumentParser:
     )
 
     run = command("run", "Run the whole study.")
-    source = run.add_mutually_exclusive_group(required=True)
-    source.add_argument("--data", metavar="DIR", help=data_help)
-    source.add_argument("--table", metavar="FILE", help="a finished table")
-    for role in ("outcome", "weight", "stratum", "psu"):
-        run.add_argument(f"--{role}", metavar="COLUMN", help=f"the table's {role} column")
-
+    validate = command("validate", "Judge the newest run's model on other people with outcomes.")
+    for sub in (run, validate):
+        source = sub.add_mutually_exclusive_group(required=True)
+        source.add_argument("--data", metavar="DIR", help=data_help)
+        source.add_argument("--table", metavar="FILE", help="a finished table")
+        for role in ("outcome", "weight", "stratum", "psu"):
+            sub.add_argument(f"--{role}", metavar="COLUMN", help=f"the table's {role} column")
+    validate.add_argument(
+        "--survey", choices=["knhanes", "nhanes"], help="default: as the files' names show"
+    )
     command("build", "Build the cohort tables only.").add_argument(
         "--data", required=True, metavar="DIR", help=data_help
     )
@@ -61,15 +69,12 @@ def parser() -> argparse.ArgumentParser:
     sql.add_argument("--format", choices=["table", "csv", "json"], default="table")
 
     score = command("score", "Give probabilities and reasons for new people.")
-    score.add_argument("file", help="people in raw KNHANES coding or under plain names")
+    given = score.add_mutually_exclusive_group(required=True)
+    given.add_argument("file", nargs="?", help="people, under plain names or in the survey's codes")
+    given.add_argument("--template", action="store_true", help="write an empty file to fill in")
     score.add_argument("--out", required=True, metavar="FILE", help=".csv, .xlsx or .parquet")
-    for sub in (run, score):
-        sub.add_argument("--id", metavar="COLUMN", help="the column that identifies a person")
-        sub.add_argument("--sheet", metavar="NAME", help="the sheet of an Excel workbook")
-    score.add_argument("--model", help="default: the recommended one")
-    score.add_argument("--variant", help="default: the model's best by cross-validation")
+    score.add_argument("--model-file", metavar="FILE", help="an exported model; needs no workspace")
     score.add_argument("--run", metavar="RUN_ID", help="default: the newest")
-    score.add_argument("--year", type=int, help="whose codes the file uses, if it does not say")
     score.add_argument(
         "--contributions",
         type=int,
@@ -78,12 +83,23 @@ def parser() -> argparse.ArgumentParser:
         help="reasons per person (default: 3; 0 is fastest)",
     )
 
-    export = command(
-        "export", "Write the cohort for other software, with an R script that checks it."
+    export = command("export", "Write the cohort with an R script, or a model without its people.")
+    export.add_argument("what", choices=["cohort", "model"])
+    export.add_argument(
+        "--out",
+        required=True,
+        metavar="FILE",
+        help="a cohort's ends in .sav, .dta, .csv or .parquet; a model's is a zip",
     )
-    export.add_argument("what", choices=["cohort"])
-    export.add_argument("--out", required=True, metavar="FILE", help=".sav, .dta, .csv or .parquet")
-
+    for sub in (run, score, validate):
+        sub.add_argument("--id", metavar="COLUMN", help="the column that identifies a person")
+        sub.add_argument("--sheet", metavar="NAME", help="the sheet of an Excel workbook")
+    for sub in (score, validate):
+        sub.add_argument("--year", type=int, help="whose codes a table uses, if it does not say")
+    for sub in (score, validate, export):
+        sub.add_argument("--model", help="default: the recommended one")
+        sub.add_argument("--variant", help="default: the model's best by cross-validation")
+    command("files", "Print the addresses of the public files that a study needs.")
     command("report", "Rebuild the report and the manuscript pack from the tables.")
     command("status", "List complete, failed and running runs.")
 
@@ -116,11 +132,12 @@ def is_for_users(error: Exception) -> bool:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
+    take_over()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a Korean label in an ASCII terminal
-    if arguments.command in ("run", "demo", "build"):
+    if arguments.command in ("run", "demo", "build", "validate"):
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so it counts as a cancellation
-    module = "sql" if arguments.command == "sql" else "others"
+    module = MODULES.get(arguments.command, "others")
     try:
         getattr(importlib.import_module(f"flows.commands.{module}"), arguments.command)(arguments)
     except BrokenPipeError:

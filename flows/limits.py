@@ -5,6 +5,7 @@ from ml.errors import InputError
 FILE_BYTES = 2 * 2**30  # also for what a zip or an Excel file unpacks to
 COLUMNS = 5_000
 CELLS = 200_000_000
+MODEL_BYTES = 2**28
 STUDY_BYTES = 2**18
 STUDY_DEPTH = 12
 FORMULA_CHARACTERS = 4_000

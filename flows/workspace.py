@@ -16,6 +16,7 @@ from flows.files import not_ours, private, read_json, require_free, write_json
 from ml.errors import InputError
 
 FORMAT = 2
+SOURCES = "sources.json"
 log = logging.getLogger("knhanes")
 
 
@@ -50,11 +51,6 @@ class Workspace:
     @property
     def parquet(self) -> Path:
         return self.root / "parquet"
-
-    @property
-    def sources(self) -> Path:
-        """Which file each year's Parquet was made from."""
-        return self.parquet / "sources.json"
 
     @property
     def scratch(self) -> Path:
@@ -103,7 +99,7 @@ class Workspace:
     def studies(self) -> list[str]:
         """Those that have claimed their paths. Call it under the lock."""
         if not self.marker.exists():
-            require_free([self.scratch, self.sources])
+            require_free([self.scratch, self.parquet / SOURCES])
             return []
         if (listed := read_json(self.marker).get("studies")) is not None:
             return listed
@@ -121,7 +117,7 @@ class Workspace:
             self.close(study)
             for kept in self.root.glob(f"kept/*/{study}.duckdb"):
                 kept.parent.chmod(0o700)
-        for entry in read_json(self.sources).values():
+        for entry in read_json(self.parquet / SOURCES).values():
             for year in entry["years"]:
                 if (path := self.parquet / f"{year['survey_year']}.parquet").exists():
                     path.chmod(0o600)

@@ -1,22 +1,15 @@
 """Fitting any scikit-learn classifier with weights, and giving a margin a probability."""
 
-import warnings
 from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 from sklearn.utils import resample
 from sklearn.utils.validation import has_fit_parameter
 
 from ml.balancing import Rows
-
-# The MLP and the lasso are stopped early on purpose.
-warnings.filterwarnings("ignore", category=ConvergenceWarning, module=".*(neural_network|_sag)")
-# A small cohort has fewer people than the SVM has centres.
-warnings.filterwarnings("ignore", "n_components > n_samples")
 
 
 def fit_weighted(model: BaseEstimator, rows: Rows, seed: int = 0) -> BaseEstimator:

@@ -1,18 +1,13 @@
 """The weighted logistic line by which a score is calibrated, and its calibration is judged."""
 
 import gc
-import warnings
 
 import numpy as np
 from scipy import special
 from statsmodels.genmod.families import Binomial
 from statsmodels.genmod.generalized_linear_model import GLM
-from statsmodels.tools.sm_exceptions import PerfectSeparationWarning, SingularMatrixWarning
 
 EDGE = 1e-6
-# A small subgroup may be separated, and a model that learned nothing gives everyone one score.
-warnings.filterwarnings("ignore", category=PerfectSeparationWarning)
-warnings.filterwarnings("ignore", category=SingularMatrixWarning)
 
 
 def logit(probability: np.ndarray) -> np.ndarray:

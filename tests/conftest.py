@@ -1,8 +1,10 @@
 import pytest
 
 from flows.pipeline.workers import single_threaded
+from flows.process import take_over
 from flows.synthetic.files import write_years
 
+take_over()
 single_threaded()
 
 

@@ -10,8 +10,10 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
+from flows.ingest.store import Store
 from flows.pipeline.study import run_study
 from flows.study.loading import load_study, parse_overrides
+from flows.surveys import surveys
 from flows.warehouse import tables
 from flows.warehouse.database import reading
 from flows.workspace import Workspace
@@ -38,6 +40,10 @@ def study_from(settings):
 def run(workspace, source, *overrides, name="cvd"):
     """The whole study in this process, without Prefect."""
     return run_study(Workspace.at(workspace), study(*overrides, name=name), source)
+
+
+def store_in(folder, survey="knhanes"):
+    return Store.of(Workspace.at(folder / ".workspace"), surveys()[survey])
 
 
 def as_options(overrides):

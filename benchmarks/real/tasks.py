@@ -9,7 +9,7 @@ from flows.pipeline.cohort import Cohort
 from flows.pipeline.inputs import Inputs
 from flows.prepared.source import TableSource
 from flows.study.loading import load_study
-from flows.synthetic.cohorts import cohort_of, in_memory
+from flows.synthetic.cohorts import cohort_of
 from flows.workspace import Workspace
 from ml.people import People
 
@@ -30,7 +30,7 @@ class Task:
         source = TableSource(self.path, outcome, weight="wt", stratum="strata", psu="cluster")
         with tempfile.TemporaryDirectory() as unused:
             inputs = Inputs.read(Workspace.at(unused), study, source)
-        return in_memory(inputs.study, inputs.contents)
+        return Cohort.in_memory(inputs.study, inputs.contents)
 
 
 def tasks_in(folder: Path) -> list[Task]:

@@ -1,6 +1,86 @@
 seeds:
+  - name: surveys
+    description: How each survey names its files and its design.
+    config:
+      column_types:
+        survey: varchar
+        acronym: varchar
+        title: varchar
+        population: varchar
+        agency: varchar
+        main_file: varchar
+        survey_file: varchar
+        unknown_file: varchar
+        example: varchar
+        address: varchar
+        id_column: varchar
+        year_column: varchar
+        stratum_column: varchar
+        psu_column: varchar
+        weight_prefix: varchar
+        are_psus_nested: boolean
+        are_weights_by_file: boolean
+        age_cuts: varchar
+        income: varchar
+        ethnicity: varchar
+        standard: varchar
+        standard_label: varchar
+        standard_population: varchar
+    data_tests:
+      - has_key: {arguments: {columns: [survey]}}
+    columns:
+      - name: survey
+        description: Its key in the other seeds, and in a study file.
+      - name: acronym
+        description: Its short name.
+      - name: title
+        description: Its full name.
+      - name: population
+        description: Whom it samples.
+      - name: agency
+        description: Who publishes it.
+      - name: main_file
+        description: >-
+          A regular expression for the start of a main file's name. Its group is the year or
+          release.
+      - name: survey_file
+        description: >-
+          The same for main and side files. It leaves out those with many rows for a person.
+      - name: unknown_file
+        description: The same for main files of releases that the codebook does not cover.
+      - name: example
+        description: What a main file is called.
+      - name: address
+        description: Where a file is published, if it is public.
+      - name: id_column
+        description: The person's ID.
+      - name: year_column
+        description: The year, or the release's number.
+      - name: stratum_column
+        description: The stratum.
+      - name: psu_column
+        description: The primary sampling unit.
+      - name: weight_prefix
+        description: What every weight's name starts with.
+      - name: are_psus_nested
+        description: Whether PSU numbers start afresh in each stratum.
+      - name: are_weights_by_file
+        description: Whether a subsample's file carries the weight that its columns need.
+      - name: age_cuts
+        description: The ages at which the reported age bands start.
+      - name: income
+        description: The variable whose quarters are reported as subgroups.
+      - name: ethnicity
+        description: The variable whose categories are reported as subgroups, if any.
+      - name: standard
+        description: The standard population's columns in results.prevalence.
+      - name: standard_label
+        description: Its short name.
+      - name: standard_population
+        description: Its description.
+
   - name: survey_years
-    description: KDCA's published size of each survey year.
+    description: The published size of each survey year. A cycle of two goes by its first.
     config:
       column_types:
         survey: varchar
@@ -10,6 +90,8 @@ seeds:
         adults: integer
         blank_weights: integer
         psus: integer
+        release: varchar
+        release_number: integer
     data_tests:
       - has_key: {arguments: {columns: [survey, survey_year]}}
     columns:
@@ -27,6 +109,10 @@ seeds:
         description: People without a weight.
       - name: psus
         description: Primary sampling units, where known.
+      - name: release
+        description: The letter that ends the year's file names, if they do not give the year.
+      - name: release_number
+        description: The year's code in the files, if that is not the year.
 
   - name: variables
     description: What every bundled variable means, in any survey.
@@ -50,7 +136,8 @@ seeds:
         description: The unit of measurement.
       - name: kind
         description: >-
-          binary, ordinal, categorical or continuous; input for a question that only feeds a rule.
+          binary, ordinal, categorical or continuous; input for what only feeds a rule, which is a
+          measurement if it has a unit.
         data_tests:
           - accepted_values:
               arguments:
@@ -72,6 +159,10 @@ seeds:
         coding: varchar
         first_year: integer
         every_years: integer
+        file: varchar
+        minimum: double
+        maximum: double
+        formula: varchar
     data_tests:
       - has_key: {arguments: {columns: [survey, variable]}}
     columns:
@@ -93,6 +184,15 @@ seeds:
         description: The first year that collects it.
       - name: every_years
         description: 1, or 2 if it is collected in alternate years.
+      - name: file
+        description: The component that has the column, where each is a file of its own.
+      - name: minimum
+        description: The lowest plausible value, where this survey's people go beyond the usual one.
+      - name: maximum
+        description: >-
+          The highest plausible value, where this survey's people go beyond the usual one.
+      - name: formula
+        description: The formula that gives it, where the survey has no column for it.
 
   - name: codings
     description: The codes of each coding, and what they become.
@@ -197,6 +297,7 @@ seeds:
         citation: varchar
         formula: varchar
         coding: varchar
+        only_in: varchar
     data_tests:
       - has_key: {arguments: {columns: [variable]}}
     columns:
@@ -216,6 +317,8 @@ seeds:
         data_tests:
           - relationships:
               arguments: {to: ref('codings'), field: coding}
+      - name: only_in
+        description: The one survey that it applies to, if its cut-offs are national.
 
   - name: outcomes
     description: The bundled outcomes. A case has any one of the components.
@@ -239,8 +342,8 @@ seeds:
 
   - name: definitions
     description: >-
-      Columns that KDCA computes from other columns. Used to refuse a predictor that gives the
-      outcome away.
+      Columns that are computed from others, or repeat or depend on them. Used to refuse a predictor
+      that gives the outcome away.
     config:
       column_types:
         survey: varchar
@@ -280,12 +383,14 @@ seeds:
         data_tests:
           - accepted_values:
               arguments:
-                values: [household, health, nutrition, oral, lung, body_composition]
+                values:
+                  [household, health, nutrition, oral, lung, body_composition,
+                   interview, examination, fasting]
       - name: note
         description: Why.
 
   - name: weights
-    description: The weight for each combination of parts of the survey. The first is the usual one.
+    description: The parts of the survey that each weight covers. The first that covers a study wins.
     config:
       column_types:
         survey: varchar
@@ -305,7 +410,7 @@ seeds:
         description: Its name in older releases of 2007-2009 (unconfirmed).
 
   - name: standard_population
-    description: The population of 2005, to which KDCA standardises adults' prevalence.
+    description: The population to which each survey's agency standardises adults' prevalence.
     config:
       column_types:
         survey: varchar

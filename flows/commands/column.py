@@ -7,21 +7,21 @@ from pathlib import Path
 import polars as pl
 
 from flows.ingest import store
-from flows.text import suggestion, year_ranges
-from flows.workspace import Workspace
+from flows.ingest.store import Store
+from flows.text import suggestion
 from ml.errors import InputError
 
 LISTED_VALUES = 15
 LISTED_MATCHES = 40
 
 
-def catalogue(workspace: Workspace) -> dict[int, dict[str, tuple[str, Path]]]:
+def catalogue(stored: Store) -> dict[int, dict[str, tuple[str, Path]]]:
     """Each year's columns, with their labels and the stored files that have them."""
     found: dict[int, dict[str, tuple[str, Path]]] = defaultdict(dict)
-    main = [store.parquet_path(workspace, year) for year in store.stored(workspace)]
+    main = [stored.path(year) for year in store.stored(stored)]
     if not main:
-        raise InputError(f"No files have been read into {workspace.root}. Add --data DIR.")
-    for path in main + store.stored_sides(workspace):
+        raise InputError(f"No {stored.survey.acronym} files have been read yet. Add --data DIR.")
+    for path in main + store.stored_sides(stored):
         for column, label in store.column_labels(path).items():
             found[int(path.name[:4])].setdefault(column, (label, path))
     return found
@@ -42,8 +42,8 @@ def values_of(column: pl.Series) -> str:
     return ", ".join([*listed, blank])
 
 
-def describe(workspace: Workspace, name: str) -> str:
-    years, wanted = catalogue(workspace), name.lower()
+def describe(stored: Store, name: str) -> str:
+    years, wanted, span = catalogue(stored), name.lower(), stored.survey.span
     labels = {column: label for columns in years.values() for column, (label, _) in columns.items()}
     if wanted not in labels:
         matches = [
@@ -64,13 +64,16 @@ def describe(workspace: Workspace, name: str) -> str:
         more = [f"... and {len(matches) - LISTED_MATCHES} more"] * (len(matches) > LISTED_MATCHES)
         return "\n".join(matches[:LISTED_MATCHES] + more)
     present = [year for year, columns in years.items() if wanted in columns]
-    lines = [f"{name}: in {year_ranges(present)}"]
+    lines = [f"{name}: in {span(present)}"]
     if absent := set(years) - set(present):
-        lines[0] += f"; not in {year_ranges(absent)}"
+        lines[0] += f"; not in {span(absent)}"
+    if (last := years[present[-1]][wanted][1]) != stored.path(present[-1]):
+        lines.append(f"File: {store.about(last, 'name')}")
     for label, same in groupby(present, key=lambda year: years[year][wanted][0]):
         lines += [f"Label: {label}"] if label else []
         lines += [
-            f"  {y}: {values_of(store.read_columns(years[y][wanted][1], {wanted}).to_series())}"
+            f"  {span([y])}: "
+            f"{values_of(store.read_columns(years[y][wanted][1], {wanted}).to_series())}"
             for y in same
         ]
     return "\n".join(lines)

@@ -1,28 +1,16 @@
-"""Every command but `sql`."""
+"""The commands that run, build or describe a study."""
 
-import logging
 import os
-import sys
 from argparse import Namespace
 from pathlib import Path
 
+from flows.commands.common import absolute, show_progress, table_options
 from flows.files import private, read_json, write_json
 from flows.study.loading import BUNDLED, load_study, parse_overrides, parse_study
 from flows.study.settings import Study, parse_years
+from flows.surveys import DEFAULT, surveys
 from flows.workspace import Workspace
 from ml.errors import InputError
-
-TABLE_OPTIONS = ("outcome", "id", "weight", "stratum", "psu", "sheet")
-
-
-def show_progress() -> None:
-    log = logging.getLogger("knhanes")
-    log.handlers, log.propagate = [logging.StreamHandler(sys.stderr)], False
-    log.setLevel(logging.INFO)
-
-
-def absolute(path: str) -> Path:
-    return Path(path).expanduser().resolve()
 
 
 def study_of(arguments: Namespace) -> Study:
@@ -46,18 +34,13 @@ def run(arguments: Namespace) -> None:
     from flows.service.server import prefect_api
 
     # What can be refused at once is, before Prefect is started.
-    table = {role: name for role in TABLE_OPTIONS if (name := getattr(arguments, role, None))}
-    if table and not arguments.table:
-        raise InputError(
-            f"--{next(iter(table))} goes with --table. For yearly files, the outcome is set with "
-            "--set outcome=NAME."
-        )
+    table = table_options(arguments)
     study = study_of(arguments)
     if arguments.table:
         with_outcome(TableSource(Path(arguments.table), **table), study)
     parameters = flow_parameters(arguments, arguments.table or arguments.data)
     if arguments.data:
-        find_files(absolute(arguments.data))
+        find_files(absolute(arguments.data), surveys()[study.survey])
     os.environ.setdefault("PREFECT_LOGGING_LEVEL", "CRITICAL")
     os.environ.setdefault("PREFECT_SERVER_LOGGING_LEVEL", "CRITICAL")
     os.environ.setdefault("PREFECT_LOGGING_INTERNAL_LEVEL", "CRITICAL")
@@ -70,13 +53,15 @@ def run(arguments: Namespace) -> None:
 
 
 def demo(arguments: Namespace) -> None:
-    from flows.ingest.store import require_no_real_years
+    from flows.ingest.store import Store, require_no_real_years
     from flows.pipeline.guards import require_no_real_data
     from flows.synthetic.files import require_synthetic, write_years
 
     workspace, study = Workspace.at(arguments.workspace), study_of(arguments)
+    if study.survey != DEFAULT:
+        raise InputError("The demo imitates KNHANES. `knhanes files` lists the public files.")
     workspace.prepare(study.name)
-    require_no_real_years(workspace)
+    require_no_real_years(Store.of(workspace, surveys()[DEFAULT]))
     require_no_real_data(workspace.warehouse(study.name))
     show_progress()
     wanted = {"years": study.years or list(range(2007, 2019)), "scale": arguments.scale}
@@ -148,40 +133,26 @@ def status(arguments: Namespace) -> None:
     print(history(Workspace.at(arguments.workspace), warehouse_of(arguments).stem))
 
 
-def score(arguments: Namespace) -> None:
-    from flows.commands.sql import warehouse_of
-    from flows.scoring.command import score_file
-    from flows.scoring.stored import load_model
-
-    show_progress()
-    stored = load_model(warehouse_of(arguments), arguments.run, arguments.model, arguments.variant)
-    print(
-        score_file(
-            stored,
-            absolute(arguments.file),
-            absolute(arguments.out),
-            arguments.year,
-            arguments.contributions,
-            arguments.sheet,
-            arguments.id,
-        )
-    )
-
-
-def export(arguments: Namespace) -> None:
-    from flows.commands.sql import warehouse_of
-    from flows.export.command import export_cohort
-
-    print(export_cohort(warehouse_of(arguments), absolute(arguments.out)))
-
-
 def column(arguments: Namespace) -> None:
     from flows.commands.column import describe
-    from flows.ingest.store import ingest
+    from flows.ingest.discovery import surveys_in
+    from flows.ingest.store import Store, ingest, stored
 
-    workspace = Workspace.at(arguments.workspace)
+    workspace, survey = Workspace.at(arguments.workspace), surveys()[study_of(arguments).survey]
+    if arguments.data:
+        present = surveys_in(absolute(arguments.data))
+    else:
+        present = [other for other in surveys().values() if stored(Store.of(workspace, other))]
+    store = Store.of(workspace, present[0] if len(present) == 1 else survey)
     if arguments.data:
         show_progress()
         with workspace.locked():
-            ingest(workspace, absolute(arguments.data))
-    print(describe(workspace, arguments.name))
+            ingest(store, absolute(arguments.data))
+    print(describe(store, arguments.name))
+
+
+def files(arguments: Namespace) -> None:
+    from flows.commands.files import addresses
+
+    show_progress()
+    print(*addresses(study_of(arguments)), sep="\n")

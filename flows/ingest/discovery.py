@@ -1,58 +1,48 @@
-"""Finding KDCA's files in a folder, loose or zipped."""
+"""Finding a survey's files in a folder, loose or zipped."""
 
 import re
 import shutil
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from flows import limits
 from flows.ingest.formats import SUFFIXES, suffix_of
 from flows.ingest.table import CutShortError
+from flows.surveys import Survey, surveys
 from flows.workspace import Workspace
 from ml.errors import InputError
 
-# hn20_all, HN24_ALL(SAS), hn20_all (1), and for stacked years hn1618_all or hn16-18_all.
-MAIN_FILE = re.compile(r"hn([\d_-]+)_all", re.IGNORECASE)
-# hn20_oe, HN08_DXA(SAS). The dietary recall and the accelerometer have millions of rows, for each
-# food or minute, so they are not even read.
-SURVEY_FILE = re.compile(r"hn([\d_-]+)_(?!24rc|pam)(?=[^\W\d_])", re.IGNORECASE)
 WORKSPACE_FOLDERS = ("synthetic", "versions", "reports", "attempts", "kept")
 
 
-def is_main_file(path: Path) -> bool:
-    return bool(MAIN_FILE.match(path.name)) and suffix_of(path) in SUFFIXES
+def is_named(path: Path, pattern: str) -> bool:
+    return bool(re.match(pattern, path.name, re.IGNORECASE)) and suffix_of(path) in SUFFIXES
 
 
-def is_survey_file(path: Path) -> bool:
-    """A main file or a side file."""
-    return bool(SURVEY_FILE.match(path.name)) and suffix_of(path) in SUFFIXES
-
-
-def is_side_file(path: Path) -> bool:
-    return is_survey_file(path) and not is_main_file(path)
+def is_side_file(path: Path, survey: Survey) -> bool:
+    return is_named(path, survey.survey_file) and not is_named(path, survey.main_file)
 
 
 def is_zip(path: Path) -> bool:
     return path.suffix.lower() == ".zip"
 
 
-def year_in_name(name: str) -> int | None:
-    found = SURVEY_FILE.match(name)
-    return 2000 + int(found[1]) if found and re.fullmatch(r"\d\d", found[1]) else None
-
-
-def holds(path: Path, is_wanted: Callable[[Path], bool]) -> bool:
+def holds(path: Path, survey: Survey, pattern: str) -> bool:
     if not is_zip(path):
-        return is_wanted(path)
-    if MAIN_FILE.match(path.name):
+        return is_named(path, pattern)
+    if re.match(survey.main_file, path.name, re.IGNORECASE):
         return True
     try:
         with zipfile.ZipFile(path) as archive:
-            return any(is_wanted(Path(name)) for name in archive.namelist())
+            return any(is_named(Path(name), pattern) for name in archive.namelist())
     except zipfile.BadZipFile:
         return True  # it may hold a year, which must not count as removed
+
+
+def holds_main_file(path: Path, survey: Survey) -> bool:
+    return holds(path, survey, survey.main_file)
 
 
 def files_below(folder: Path, visited: set[Path]) -> Iterator[Path]:
@@ -77,23 +67,41 @@ def files_below(folder: Path, visited: set[Path]) -> Iterator[Path]:
             yield from files_below(path, visited)
 
 
-def find_files(data: Path) -> list[Path]:
+def files_at(data: Path) -> list[Path]:
+    if not data.exists():
+        raise InputError(f"There is no folder {data}.")
+    return list(files_below(data, set())) if data.is_dir() else [data]
+
+
+def surveys_in(data: Path) -> list[Survey]:
+    files = files_at(data)
+    return [s for s in surveys().values() if any(holds_main_file(path, s) for path in files)]
+
+
+def notes_on_unknown_files(data: Path, survey: Survey) -> list[str]:
+    files = files_at(data) if survey.unknown_file else []
+    names = ", ".join(path.name for path in files if is_named(path, survey.unknown_file))
+    covered = f"the codebook covers {survey.acronym} {survey.span(survey.years)}"
+    return [f"Not used: {names}, as {covered}."] if names else []
+
+
+def find_files(data: Path, survey: Survey) -> list[Path]:
     """The survey's files and their zips, in and below a folder. A single file may have any name."""
     if data.is_file():
         return [data]
-    if not data.is_dir():
-        raise InputError(f"There is no folder {data}.")
-    visible = files_below(data, set())
-    found = [path for path in visible if holds(path, is_survey_file)]
-    if not any(holds(path, is_main_file) for path in found):
-        raise InputError(
-            f"{data} has no KNHANES files. They are named like hn20_all.sas7bdat, HN20_ALL.sav, "
-            "hn20_all.csv or HN20_ALL(SAS).zip. For a file with another name, give its path."
-        )
-    return found
+    found = [path for path in files_at(data) if holds(path, survey, survey.survey_file)]
+    if any(holds_main_file(path, survey) for path in found):
+        return found
+    advice = notes_on_unknown_files(data, survey) or [
+        f"It has {other.acronym} files, which need a study of that survey, such as one with "
+        f"`survey: {other.survey}`. `knhanes run --help` lists the bundled ones."
+        for other in surveys_in(data)
+    ]
+    usual = f"They are named like {survey.example}. For a file with another name, give its path."
+    raise InputError(f"{data} has no {survey.acronym} files. {' '.join(advice) or usual}")
 
 
-def unpacked(path: Path, scratch: Path) -> Iterator[Path]:
+def unpacked(path: Path, survey: Survey, scratch: Path) -> Iterator[Path]:
     """The file itself, or each survey file of a zip, which is deleted again after its turn."""
     if not is_zip(path):
         yield path
@@ -101,9 +109,11 @@ def unpacked(path: Path, scratch: Path) -> Iterator[Path]:
     limits.require(path.stat().st_size, limits.FILE_BYTES, path.name, "bytes")
     try:
         with zipfile.ZipFile(path) as archive:
-            members = [m for m in archive.infolist() if is_survey_file(Path(m.filename))]
+            members = [
+                m for m in archive.infolist() if is_named(Path(m.filename), survey.survey_file)
+            ]
             if not members:
-                raise InputError(f"{path.name} holds no file named like hn20_all.sas7bdat.")
+                raise InputError(f"{path.name} holds no file named like {survey.example}.")
             for member in members:
                 limits.require(
                     member.file_size, limits.FILE_BYTES, path.name, "bytes when unpacked"

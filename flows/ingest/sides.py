@@ -1,4 +1,4 @@
-"""Side files, such as hn20_oe: further columns about a year's people, to be joined on their ID."""
+"""Side files, such as hn20_oe or BMX_J: more columns about a year's people, joined on ID."""
 
 import json
 from collections.abc import Iterator
@@ -7,9 +7,9 @@ from pathlib import Path
 
 from flows.ingest import yearly
 from flows.ingest.cells import as_text
-from flows.ingest.discovery import year_in_name
 from flows.ingest.formats import read_table
 from flows.ingest.table import Table
+from flows.surveys import Survey
 from ml.errors import InputError
 
 FOLDER = "side"
@@ -30,11 +30,11 @@ class SideFile:
         return parquet / FOLDER / f"{self.survey_year}_{self.digest}.parquet"
 
 
-def years_of(table: Table, name: str, scratch: Path) -> Iterator[SideFile]:
+def years_of(survey: Survey, table: Table, name: str, scratch: Path) -> Iterator[SideFile]:
     about = {"labels": json.dumps(yearly.labels_of(table)), "mark": table.mark, "name": name}
-    for year, rows in yearly.by_year(table):
+    for year, rows in yearly.by_year(survey, table):
         columns = [column.name for column in rows if column.count()]
-        ids = as_text(rows["id"]) if "id" in columns else None
+        ids = as_text(rows[survey.id_column]) if survey.id_column in columns else None
         if ids is None or ids.has_nulls() or ids.is_duplicated().any():
             fault = f"{name} cannot be joined, as it does not have one row for each ID."
             yield SideFile(year, name, columns, fault=fault)
@@ -46,13 +46,13 @@ def years_of(table: Table, name: str, scratch: Path) -> Iterator[SideFile]:
         yield side
 
 
-def unreadable(name: str, error: InputError) -> SideFile:
-    return SideFile(year_in_name(Path(name).name), name, None, fault=str(error))
+def unreadable(survey: Survey, name: str, error: InputError) -> SideFile:
+    return SideFile(survey.year_in_name(Path(name).name), name, None, fault=str(error))
 
 
-def convert(path: Path, name: str, scratch: Path) -> list[SideFile]:
+def convert(survey: Survey, path: Path, name: str, scratch: Path) -> list[SideFile]:
     """Writes each year of a side file into `scratch`."""
     try:
-        return list(years_of(read_table(path, expected=["id"]), name, scratch))
+        return list(years_of(survey, read_table(path, expected=[survey.id_column]), name, scratch))
     except InputError as error:
-        return [unreadable(name, error)]
+        return [unreadable(survey, name, error)]

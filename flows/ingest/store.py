@@ -17,9 +17,10 @@ from flows.files import flush, not_ours, read_json, write_json
 from flows.ingest import discovery, sides, yearly
 from flows.ingest.formats import read_table
 from flows.ingest.sides import SideFile
-from flows.project import seed, versions
+from flows.project import versions
+from flows.surveys import DEFAULT, Survey
 from flows.text import year_ranges
-from flows.workspace import Workspace
+from flows.workspace import SOURCES, Workspace
 from ml.errors import InputError
 
 log = logging.getLogger("knhanes")
@@ -39,8 +40,26 @@ class YearFile:
 File = YearFile | SideFile
 
 
-def parquet_path(workspace: Workspace, year: int) -> Path:
-    return workspace.parquet / f"{year}.parquet"
+@dataclass(frozen=True)
+class Store:
+    """Where one survey's files are kept."""
+
+    survey: Survey
+    folder: Path
+    scratch: Path
+
+    @classmethod
+    def of(cls, workspace: Workspace, survey: Survey) -> "Store":
+        own = "" if survey.survey == DEFAULT else survey.survey
+        return cls(survey, workspace.parquet / own, workspace.scratch)
+
+    @property
+    def sources(self) -> Path:
+        """Which file each year's Parquet was made from."""
+        return self.folder / SOURCES
+
+    def path(self, year: int) -> Path:
+        return self.folder / f"{year}.parquet"
 
 
 def with_sides(files: Iterable[File]) -> list[YearFile]:
@@ -69,46 +88,46 @@ def fingerprint(path: Path) -> list[int]:
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 
 
-def stored(workspace: Workspace) -> dict[int, str]:
+def stored(store: Store) -> dict[int, str]:
     """The digest of each year in the folder. A file without one is the user's own."""
     found = {}
-    for path in workspace.parquet.glob("20[0-9][0-9].parquet"):
+    for path in store.folder.glob("20[0-9][0-9].parquet"):
         with suppress(ArrowInvalid, OSError):
-            about = parquet.read_metadata(path).metadata or {}
-            if {b"digest", b"labels"} <= about.keys():
-                found[int(path.stem)] = about[b"digest"].decode()
+            kept = parquet.read_metadata(path).metadata or {}
+            if {b"digest", b"labels"} <= kept.keys():
+                found[int(path.stem)] = kept[b"digest"].decode()
     return dict(sorted(found.items()))
 
 
-def stored_sides(workspace: Workspace) -> list[Path]:
-    return sorted((workspace.parquet / sides.FOLDER).glob(sides.STORED))
+def stored_sides(store: Store) -> list[Path]:
+    return sorted((store.folder / sides.FOLDER).glob(sides.STORED))
 
 
 def column_labels(path: Path) -> dict[str, str]:
     """A stored file's columns, with their labels where the file had any."""
-    about = parquet.read_metadata(path)
-    labels = json.loads(about.metadata[b"labels"])
-    return {name: labels.get(name, "") for name in about.schema.names}
+    kept = parquet.read_metadata(path)
+    labels = json.loads(kept.metadata[b"labels"])
+    return {name: labels.get(name, "") for name in kept.schema.names}
 
 
-def decimal_mark(path: Path) -> str:
-    """That of the stored file's source, for the columns that are still text."""
-    return parquet.read_metadata(path).metadata[b"mark"].decode()
+def about(path: Path, key: str) -> str:
+    """A stored file's `mark`, for the columns that are still text, or a side file's `name`."""
+    return parquet.read_metadata(path).metadata[key.encode()].decode()
 
 
-def last_read(workspace: Workspace, path: Path) -> list[File] | None:
+def last_read(store: Store, path: Path) -> list[File] | None:
     """The years of a file that has not been touched since it was read."""
-    entry = read_json(workspace.sources).get(str(path))
+    entry = read_json(store.sources).get(str(path))
     if not entry or entry["fingerprint"][:3] != fingerprint(path):
         return None
     years = [YearFile(**year) for year in entry["years"]]
     return [*years, *(SideFile(**side) for side in entry.get("sides", []))]
 
 
-def is_stored(workspace: Workspace, file: File, held: dict[int, str]) -> bool:
+def is_stored(store: Store, file: File, held: dict[int, str]) -> bool:
     if isinstance(file, YearFile):
         return held.get(file.survey_year) == file.digest
-    return bool(file.fault) or file.path(workspace.parquet).exists()
+    return bool(file.fault) or file.path(store.folder).exists()
 
 
 def claim(found: dict[int, YearFile], year: YearFile) -> None:
@@ -120,18 +139,19 @@ def claim(found: dict[int, YearFile], year: YearFile) -> None:
         )
 
 
-def convert(path: Path, scratch: Path, found: dict[int, YearFile], is_alone: bool) -> list[File]:
-    """Writes each year of a file into `scratch`. A file given alone is a main file by any name."""
+def convert(store: Store, path: Path, found: dict[int, YearFile], is_alone: bool) -> list[File]:
+    """Writes each year of a file into scratch. A file given alone is a main file by any name."""
+    survey, scratch = store.survey, store.scratch
     years: list[File] = []
-    for file in discovery.unpacked(path, scratch):
+    for file in discovery.unpacked(path, survey, scratch):
         log.info("Reading %s", file.name)
         name = file.name if file == path else f"{path.name}/{file.name}"
-        if discovery.is_side_file(file) and not (is_alone and file == path):
-            years += sides.convert(file, name, scratch)
+        if discovery.is_side_file(file, survey) and not (is_alone and file == path):
+            years += sides.convert(survey, file, name, scratch)
             continue
-        table = read_table(file, expected=["kstrata"])
+        table = read_table(file, expected=[survey.stratum_column])
         labels = json.dumps(yearly.labels_of(table))
-        for year, rows in yearly.split_years(table):
+        for year, rows in yearly.split_years(survey, table):
             mark = rows.get_column(yearly.SYNTHETIC_MARK, default=pl.Series())
             main = YearFile(year, name, yearly.digest_of(rows), len(rows), mark.count() > 0)
             years.append(main)
@@ -145,15 +165,13 @@ def convert(path: Path, scratch: Path, found: dict[int, YearFile], is_alone: boo
     return years
 
 
-def require_no_real_years(workspace: Workspace) -> None:
+def require_no_real_years(store: Store) -> None:
     mark = yearly.SYNTHETIC_MARK
     if real := [
-        y
-        for y in stored(workspace)
-        if read_columns(parquet_path(workspace, y), {mark}).drop_nulls().is_empty()
+        y for y in stored(store) if read_columns(store.path(y), {mark}).drop_nulls().is_empty()
     ]:
         raise InputError(
-            f"{workspace.root} holds real data of {year_ranges(real)}, which synthetic data would "
+            f"{store.folder} holds real data of {year_ranges(real)}, which synthetic data would "
             "replace. Give the synthetic data another --workspace."
         )
 
@@ -170,23 +188,25 @@ def require_mounted(data: Path, index: dict[str, Any], gone: set[str]) -> None:
 
 
 def read_all(
-    workspace: Workspace, data: Path, index: dict[str, Any], held: dict[int, str]
+    store: Store, data: Path, index: dict[str, Any], held: dict[int, str]
 ) -> tuple[dict[int, YearFile], list[SideFile]]:
     """Converts what has changed into the scratch folder, and brings `index` up to date."""
     found: dict[int, YearFile] = {}
     side_files = []
-    for path in discovery.find_files(data):
-        files, now = last_read(workspace, path), [*fingerprint(path), versions()["code"]]
-        is_whole = files and all(is_stored(workspace, file, held) for file in files)
-        if discovery.is_side_file(path):  # it may have been read the other way last time
+    for path in discovery.find_files(data, store.survey):
+        files, now = last_read(store, path), [*fingerprint(path), versions()["code"]]
+        is_whole = files and all(is_stored(store, file, held) for file in files)
+        if discovery.is_side_file(
+            path, store.survey
+        ):  # it may have been read the other way last time
             now.append(path == data)
         if not (files and is_whole and index[str(path)]["fingerprint"] == now):
             try:
-                files = convert(path, workspace.scratch, found, is_alone=path == data)
+                files = convert(store, path, found, is_alone=path == data)
             except InputError as error:
-                if path == data or discovery.holds(path, discovery.is_main_file):
+                if path == data or discovery.holds_main_file(path, store.survey):
                     raise
-                files = [sides.unreadable(path.name, error)]  # a zip of side files
+                files = [sides.unreadable(store.survey, path.name, error)]  # a zip of side files
         years = [file for file in files if isinstance(file, YearFile)]
         own_sides = [file for file in files if isinstance(file, SideFile)]
         for year in years:
@@ -200,13 +220,13 @@ def read_all(
     return found, side_files
 
 
-def ingest(workspace: Workspace, data: Path) -> list[YearFile]:
+def ingest(store: Store, data: Path) -> list[YearFile]:
     """The survey years under `data`. The stored years change only if all of them can be read."""
-    index, held = read_json(workspace.sources), stored(workspace)
-    workspace.scratch.mkdir(parents=True, exist_ok=True)
-    found, side_files = read_all(workspace, data, index, held)
+    index, held = read_json(store.sources), stored(store)
+    store.scratch.mkdir(parents=True, exist_ok=True)
+    found, side_files = read_all(store, data, index, held)
     if not found:
-        raise InputError(f"{data.name} holds no file named like hn20_all.sas7bdat.")
+        raise InputError(f"{data.name} holds no file named like {store.survey.example}.")
     require_mounted(data, index, {held[year] for year in held.keys() - found})
     if synthetic := [year for year, file in found.items() if file.is_synthetic]:
         if real := found.keys() - synthetic:
@@ -214,33 +234,33 @@ def ingest(workspace: Workspace, data: Path) -> list[YearFile]:
                 f"{data} has real data of {year_ranges(real)} and synthetic data of "
                 f"{year_ranges(synthetic)}. Move the synthetic files out of it."
             )
-        require_no_real_years(workspace)
-    for path in (parquet_path(workspace, year) for year in found.keys() - held):
+        require_no_real_years(store)
+    for path in (store.path(year) for year in found.keys() - held):
         if os.path.lexists(path):
             raise not_ours(path)
 
-    workspace.parquet.mkdir(exist_ok=True)
+    store.folder.mkdir(parents=True, exist_ok=True)
     for gone in held.keys() - found:
-        parquet_path(workspace, gone).unlink()  # or a query on the folder would mix it with these
-    for unused in set(stored_sides(workspace)) - {s.path(workspace.parquet) for s in side_files}:
+        store.path(gone).unlink()  # or a query on the folder would mix it with these
+    for unused in set(stored_sides(store)) - {s.path(store.folder) for s in side_files}:
         unused.unlink()
     for pattern in ("*.parquet", f"{sides.FOLDER}/*.parquet"):
-        for made in workspace.scratch.glob(pattern):
+        for made in store.scratch.glob(pattern):
             made.chmod(0o600)
             flush(made)
-            target = workspace.parquet / made.relative_to(workspace.scratch)
+            target = store.folder / made.relative_to(store.scratch)
             target.parent.mkdir(exist_ok=True)
             made.replace(target)
-    if index != read_json(workspace.sources):
-        write_json(workspace.sources, index)
+    if index != read_json(store.sources):
+        write_json(store.sources, index)
     return with_sides([*found.values(), *side_files])
 
 
-def size_notes(files: list[YearFile]) -> list[str]:
-    published = {int(row["survey_year"]): int(row["people"]) for row in seed("survey_years")}
+def size_notes(survey: Survey, files: list[YearFile]) -> list[str]:
+    published = {year: int(row["people"]) for year, row in survey.years.items()}
     return [
-        f"{file.file_name} has {file.people:,} people for {file.survey_year}. "
-        f"KDCA's full file has {published[file.survey_year]:,}."
+        f"{file.file_name} has {file.people:,} people for {survey.span([file.survey_year])}. "
+        f"{survey.agency}'s full file has {published[file.survey_year]:,}."
         for file in files
         if not file.is_synthetic and published.get(file.survey_year, file.people) != file.people
     ]

@@ -14,8 +14,12 @@ from ml.errors import InputError
 INDEX_COLUMN = re.compile(r"Unnamed: \d+|__index_level_\d+__")
 
 
-class CutShortError(InputError):
-    """The file ends before its data does, as when it is still being copied."""
+class IncompleteError(InputError):
+    """Part of a year is not there, as when it is still being copied."""
+
+
+class CutShortError(IncompleteError):
+    """The file ends before its data does."""
 
     def __init__(self, name: str, reason: object) -> None:
         super().__init__(f"{name} is truncated or damaged ({reason}). Copy or download it again.")

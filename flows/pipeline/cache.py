@@ -17,8 +17,8 @@ Tables = dict[str, pl.DataFrame]
 KEPT_PER_STAGE = 2
 
 
-def key_of(*inputs: object) -> str:
-    digest = hashlib.sha256(repr(versions()).encode())
+def key_of(*inputs: object, with_code: bool = True) -> str:
+    digest = hashlib.sha256(repr(versions() if with_code else None).encode())
 
     def add(value: object) -> None:
         if isinstance(value, np.ndarray):

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from flows.study.settings import Study
-from flows.text import year_ranges
-from flows.warehouse import dbt, problems, raw, tables
+from flows.surveys import Survey, surveys
+from flows.warehouse import dbt, inline, problems, raw, tables
 from flows.warehouse.database import Connection, connect, identifier
 from ml.domains import domains
 from ml.errors import InputError
@@ -39,13 +39,34 @@ def build(database: Path, scratch: Path, contents: raw.Contents) -> None:
     except dbt.BuildError as error:
         if "files_have_no_problems" in str(error):
             with connect(working) as connection:
-                problems.refuse(tables.read(connection, "from intermediate.int_problems"))
+                problems.require_none(connection, "intermediate.int_problems")
         raise
     with connect(working) as connection:
         connection.execute("drop schema intermediate cascade; drop schema staging cascade")
         describe_variables(connection)
         connection.execute("checkpoint")
     working.replace(database)
+
+
+def groups_of(
+    survey: Survey,
+    values: pl.DataFrame,
+    categorical: list[str],
+    years: pl.Series,
+    weight: np.ndarray,
+    levels: pl.DataFrame,
+) -> pl.DataFrame:
+    """The subgroups that the survey reports by."""
+    spans = {year: survey.span([year]) for year in years.drop_nulls().unique()}
+    years = years.replace_strict(spans, default=None, return_dtype=pl.String)
+    cuts = list(map(int, survey.age_cuts.split()))
+    found = domains(values.drop(categorical), years, weight, cuts, survey.income)
+    if survey.ethnicity not in categorical:
+        return found
+    names = dict(levels.filter(variable=survey.ethnicity)["value", "label"].iter_rows())
+    return found.with_columns(
+        ethnicity=values[survey.ethnicity].replace_strict(names, default=None)
+    )
 
 
 @dataclass(frozen=True)
@@ -84,6 +105,21 @@ class Cohort:
         )
         return cls(study, design, values.drop("participant_id"), copies, described)
 
+    @classmethod
+    def in_memory(cls, study: Study, contents: raw.Contents) -> "Cohort":
+        """By the same SQL, for a cohort that is not to be published."""
+        with connect() as connection:
+            raw.load(connection, contents)
+            inline.build(connection, "int_problems")
+            problems.require_none(connection, "int_problems")
+            for model in (*DESCRIBED, "participants", "duplicated"):
+                inline.build(connection, model)
+            return cls.read(connection, study, schema="main")
+
+    @property
+    def survey(self) -> Survey:
+        return surveys()[self.study.survey]
+
     @cached_property
     def strata(self) -> np.ndarray:
         """The stratum of every PSU in the pooled design, including those with nobody eligible."""
@@ -113,7 +149,8 @@ class Cohort:
         """Everyone's groups. Income quarters are those of the eligible population."""
         weight = np.zeros(len(self.design))
         weight[self.eligible_rows] = self.design["weight"].to_numpy()[self.eligible_rows]
-        return domains(self.values.drop(self.categorical), self.design["survey_year"], weight)
+        years, levels = self.design["survey_year"], self.described["levels"]
+        return groups_of(self.survey, self.values, self.categorical, years, weight, levels)
 
     def side(self, *splits: str) -> tuple[People, np.ndarray]:
         """The units on some sides of the split, and their rows in `design`."""
@@ -146,7 +183,7 @@ class Cohort:
         empty = self.described["profiles"].filter(answered=0)
         empty = empty.join(pooled, "survey_year", "semi", nulls_equal=True)
         return {
-            name: f"absent in {year_ranges(years)}" if years != [None] else "empty"
+            name: f"absent in {self.survey.span(years)}" if years != [None] else "empty"
             for name, years in empty.group_by("variable", maintain_order=True)
             .agg("survey_year")
             .iter_rows()
@@ -156,8 +193,8 @@ class Cohort:
         years = self.described["years"]
         if not years["has_outcome"].any():
             raise InputError(
-                f"No year in the files ({year_ranges(years['survey_year'])}) has the outcome's "
-                "columns. `codebook.library` has the years of each definition. Of the "
+                f"No year in the files ({self.survey.span(years['survey_year'])}) has the "
+                "outcome's columns. `codebook.library` has the years of each definition. Of the "
                 "cardiovascular outcomes, 2022 and 2023 have none, and 2024 has only cvd_ever."
             )
         flow = self.described["flow"]

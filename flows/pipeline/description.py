@@ -92,7 +92,9 @@ def of_people(cohort: Cohort, run_stage: RunStage, choice: Choice) -> Tables:
         return stack(
             [
                 of_predictors,
-                prevalence.prevalence(eligible, cohort.strata, groups, ages, standard),
+                prevalence.prevalence(
+                    eligible, cohort.strata, groups, ages, standard, cohort.survey.standard
+                ),
                 {
                     "characteristics": characteristics.characteristics(
                         described, cohort.strata, shown, study.is_by_row

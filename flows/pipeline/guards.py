@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from flows.ingest.store import PREPARED, YearFile
+from flows.surveys import DEFAULT, surveys
+from flows.warehouse import tables
 from flows.warehouse.database import has_schema, reading
 from ml.errors import InputError
 
@@ -10,15 +12,16 @@ OWN_WAREHOUSE = "another --workspace, or a warehouse of its own with --set name=
 
 
 def real_data_in(warehouse: Path) -> str | None:
-    """Either "survey" or "table", or None if the warehouse is synthetic or not there."""
+    """Its survey or "table", or None if the warehouse is synthetic or not there."""
     if not warehouse.exists():
         return None
-    query = """
-        select if(survey_year is null, 'table', 'survey') from cohort.years where not is_synthetic
-    """
+    query = "select survey_year from cohort.years where not is_synthetic"
     with reading(warehouse) as connection:
-        found = has_schema(connection, "cohort") and connection.execute(query).fetchone()
-    return found[0] if found else None
+        if not (found := has_schema(connection, "cohort") and connection.execute(query).fetchone()):
+            return None
+        # 0.2.0 knew one survey, and did not name it.
+        study = tables.read(connection, "from raw.study").row(0, named=True)
+    return study.get("survey", DEFAULT) if found[0] else "table"
 
 
 def require_no_real_data(warehouse: Path) -> None:
@@ -37,13 +40,15 @@ def require_no_table(warehouse: Path) -> None:
         )
 
 
-def require_replaceable(warehouse: Path, files: list[YearFile]) -> None:
+def require_replaceable(warehouse: Path, files: list[YearFile], survey: str) -> None:
+    is_table = files[0].survey_year == PREPARED
     if any(file.is_synthetic for file in files):
         require_no_real_data(warehouse)
-    elif files[0].survey_year == PREPARED and real_data_in(warehouse) == "survey":
+    elif (held := real_data_in(warehouse)) in surveys() and (is_table or held != survey):
+        new = "table" if is_table else "other survey"
         raise InputError(
-            f"{warehouse} holds a cohort of survey years, which this table would replace. Give the "
-            f"table {OWN_WAREHOUSE}."
+            f"{warehouse} holds a cohort of survey years, which this {new} would replace. Give the "
+            f"{new} {OWN_WAREHOUSE}."
         )
 
 

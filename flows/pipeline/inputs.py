@@ -8,7 +8,8 @@ from pathlib import Path
 import polars as pl
 
 from flows.ingest import store
-from flows.ingest.store import YearFile
+from flows.ingest.discovery import notes_on_unknown_files
+from flows.ingest.store import Store, YearFile
 from flows.pipeline.batches import Gathering, notes_on_sides
 from flows.pipeline.cache import key_of
 from flows.prepared.source import TableSource
@@ -17,7 +18,7 @@ from flows.study import leaks
 from flows.study.codebook import Codebook
 from flows.study.settings import Study
 from flows.study.weights import Weight
-from flows.text import year_ranges
+from flows.surveys import surveys
 from flows.warehouse import raw
 from flows.workspace import Workspace
 from ml.errors import InputError
@@ -33,6 +34,7 @@ class Inputs:
     about_files: list[str]
     # The data folder, with the digest of each year in it, whether the study uses that year or not.
     sources: dict[str, dict[str, str]] = field(default_factory=dict)
+    has_repeats: bool = False
 
     @classmethod
     def read(cls, workspace: Workspace, study: Study, source: Path | TableSource) -> "Inputs":
@@ -40,17 +42,32 @@ class Inputs:
             table = prepare(source, study)
             column = table.batch.design_columns.get("weight")
             weight = Weight(column, "") if column else None
-            return cls(table.codebook, [table.batch.file], [table.batch], weight, table.notes)
-        found = store.ingest(workspace, source)
+            return cls(
+                table.codebook,
+                [table.batch.file],
+                [table.batch],
+                weight,
+                table.notes,
+                has_repeats=table.has_repeats,
+            )
+        stored = Store.of(workspace, surveys()[study.survey])
+        return cls.of_years(stored, study, source, must_be_whole=True)
+
+    @classmethod
+    def of_years(cls, stored: Store, study: Study, data: Path, must_be_whole: bool) -> "Inputs":
+        survey, found = stored.survey, store.ingest(stored, data)
         files = [file for file in found if not study.years or file.survey_year in study.years]
         if not files:
-            held = year_ranges(file.survey_year for file in found)
+            held = survey.span(file.survey_year for file in found)
             raise InputError(
-                f"The study is for {year_ranges(study.years)}, and {source} holds {held}."
+                f"The study is for {survey.span(study.years)}, and {data} holds {held}."
             )
-        years = Gathering(workspace, Codebook.of(study), files)
-        sources = {str(source): store.digests(found)}
-        return cls(years.codebook, files, years, years.weight, store.size_notes(files), sources)
+        years = Gathering(stored, Codebook.of(study), files)
+        if must_be_whole:
+            years.require_components()
+        notes = store.size_notes(survey, files) + notes_on_unknown_files(data, survey)
+        sources = {str(data): store.digests(found)}
+        return cls(years.codebook, files, years, years.weight, notes, sources)
 
     @property
     def study(self) -> Study:
@@ -66,7 +83,7 @@ class Inputs:
 
     @property
     def notes(self) -> list[str]:
-        return self.about_files + notes_on_sides(self.batches)
+        return self.about_files + notes_on_sides(self.batches, self.codebook.catalogue.survey)
 
     @property
     def record(self) -> pl.DataFrame:
@@ -75,6 +92,7 @@ class Inputs:
             "inputs",
             weight_reason=self.weight.reason if self.weight else None,
             side_files=[side.file_name for batch in self.batches for side in batch.sides],
+            has_repeats=self.has_repeats,
             overlapping=list(dict.fromkeys(predictors + in_regression)),
         )
 

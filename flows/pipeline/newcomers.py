@@ -8,6 +8,7 @@ import polars as pl
 from flows.pipeline.cache import Tables
 from flows.pipeline.cohort import Cohort
 from flows.study.catalogue import outcome_of
+from flows.validation.sample import Sample
 from flows.warehouse.database import connect, has_schema, private_copy
 from flows.workspace import Workspace
 from ml.evaluation.metrics import metrics
@@ -22,6 +23,7 @@ LAST_COMPARABLE = """
     select run_id, model, variant, arrays
     from results.runs left join (from results.models where is_recommended) using (run_id)
     where outcome = ? and is_synthetic <= ? and (years is null) = ? and (model is not null) = ?
+        and coalesce(settings ->> 'survey', 'knhanes') = ?
     order by run_number desc limit 1
 """
 
@@ -53,6 +55,7 @@ def previous_run(workspace: Workspace, cohort: Cohort) -> Previous | None:
         years["is_synthetic"].any(),
         years["survey_year"].has_nulls(),
         bool(cohort.study.models),
+        cohort.study.survey,
     ]
     with private_copy(warehouse, workspace.scratch) as copy, connect(copy) as connection:
         has_runs = has_schema(connection, "results")
@@ -106,3 +109,17 @@ def score_years(cohort: Cohort, frozen: Frozen, years: list[int]) -> Tables:
     return {
         name: named(rows, frozen.key, model_run_id=frozen.run_id) for name, rows in tables.items()
     }
+
+
+def validate_on(cohort: Cohort, frozen: Frozen, years: list[int]) -> Tables:
+    """The new years together, as `knhanes validate` would judge them."""
+    with_outcome = cohort.described["years"].filter("has_outcome")["survey_year"]
+    if not (years := [year for year in years if year in with_outcome]):
+        return {}
+    sample = Sample.of_years(cohort, years, frozen.model.variables)
+    earlier = cohort.rows((pl.col("split") == "train") & ~pl.col("survey_year").is_in(years))
+    is_comparable = len(earlier) and set(frozen.model.variables) <= set(cohort.values.columns)
+    if not (is_comparable and has_enough(sample.people)):
+        return {}
+    models = {frozen.key: frozen.model}
+    return sample.tables(frozen.run_id, models, cohort.people(earlier), cohort.study)

@@ -5,7 +5,7 @@ import polars as pl
 from flows.pipeline.cohort import Cohort
 from flows.pipeline.newcomers import Previous
 from flows.study.catalogue import outcome_of
-from flows.text import year_ranges
+from flows.surveys import Survey
 from ml.selection.stage import KEPT_ANYWAY
 
 
@@ -13,7 +13,7 @@ def about_cohort(cohort: Cohort) -> list[str]:
     notes, years = [], cohort.described["years"]
     if unlabelled := years.filter(~pl.col("has_outcome"))["survey_year"].to_list():
         notes.append(
-            f"The files of {year_ranges(unlabelled)} lack the questions that define "
+            f"The files of {cohort.survey.span(unlabelled)} lack the questions that define "
             f"{outcome_of(cohort.study).name}, so the cohort did not grow by them."
             + (
                 " A run scores their people and checks them for drift."
@@ -22,9 +22,11 @@ def about_cohort(cohort: Cohort) -> list[str]:
             )
         )
     if emptied := years.filter("has_outcome", eligible=0)["survey_year"].drop_nulls().to_list():
-        notes.append(f"Nobody of {year_ranges(emptied)} is eligible.")
+        notes.append(f"Nobody of {cohort.survey.span(emptied)} is eligible.")
     if lacking := set(cohort.study.years) - set(years["survey_year"]):
-        notes.append(f"The study asks for {year_ranges(lacking)}, but there are no such files.")
+        notes.append(
+            f"The study asks for {cohort.survey.span(lacking)}, but there are no such files."
+        )
     implausible = cohort.described["missingness"].filter(reason="implausible")
     counts = implausible.group_by("variable", maintain_order=True).agg(pl.sum("people"))
     if len(counts):
@@ -50,13 +52,13 @@ def about_selection(selection: pl.DataFrame) -> list[str]:
     return notes
 
 
-def about_changes(years: pl.DataFrame, previous: Previous | None) -> list[str]:
+def about_changes(years: pl.DataFrame, previous: Previous | None, survey: Survey) -> list[str]:
     if previous is None or years["survey_year"].has_nulls():
         return []
     changed = {s: years.filter(status=s)["survey_year"].to_list() for s in ("new", "reissued")}
     changed["removed"] = [year for year in previous.digests if year not in years["survey_year"]]
     return [
-        f"{status.capitalize()} since the last run: {year_ranges(found)}."
+        f"{status.capitalize()} since the last run: {survey.span(found)}."
         for status, found in changed.items()
         if found
     ]

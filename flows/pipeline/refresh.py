@@ -10,12 +10,13 @@ from typing import Any
 import psutil
 
 from flows.ingest import discovery, store
-from flows.ingest.table import CutShortError
+from flows.ingest.table import IncompleteError
 from flows.pipeline import guards
 from flows.pipeline.inputs import Inputs
 from flows.pipeline.run import AsTask, directly
 from flows.report import folder
 from flows.study.settings import Study
+from flows.surveys import surveys
 from flows.workspace import Workspace
 
 log = logging.getLogger("knhanes")
@@ -73,7 +74,10 @@ def refresh(
     workspace: Workspace, study: Study, data: Path, as_task: AsTask = directly
 ) -> str | None:
     """Returns the run's summary, or logs why there was no run. With nothing new, it only reads."""
-    known = {path: store.last_read(workspace, path) for path in discovery.find_files(data)}
+    stored = store.Store.of(workspace, survey := surveys()[study.survey])
+    known = {path: store.last_read(stored, path) for path in discovery.find_files(data, survey)}
+    for note in discovery.notes_on_unknown_files(data, survey):
+        log.info(note)
     changed = [path for path, years in known.items() if years is None]
     if changed and (arriving := still_arriving(changed)):
         log.info("%s is still being copied. It is left for the next refresh.", arriving[0].name)
@@ -92,7 +96,7 @@ def refresh(
     with started(workspace, study, as_task) as run:
         try:
             inputs = run.stage("ingest", partial(Inputs.read, workspace, study, data))
-        except CutShortError as error:
+        except IncompleteError as error:
             if min(map(age, known)) > STALLED_SECONDS:
                 raise
             log.info("%s It may still be arriving, so it is left for the next refresh.", error)

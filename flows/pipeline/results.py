@@ -14,7 +14,7 @@ from flows.project import versions
 from flows.report import output
 from flows.report.summary import summary
 from flows.study.catalogue import outcome_of
-from flows.text import year_ranges
+from flows.surveys import surveys
 from flows.warehouse import tables
 from flows.warehouse.database import Connection, connect
 from flows.warehouse.publish import publishing
@@ -24,6 +24,7 @@ def run_row(
     run: Run, inputs: Inputs, results: Tables, notes: list[str], previous_id: str | None
 ) -> dict[str, object]:
     study, years, outcome = inputs.study, results["years"], outcome_of(inputs.study)
+    span = surveys()[study.survey].span(years.filter("has_outcome")["survey_year"].drop_nulls())
     recommended = {}
     if study.models:
         best = results["models"].row(by_predicate=pl.col("is_recommended"), named=True)
@@ -38,7 +39,8 @@ def run_row(
         "caveat": study.caveat,
         "outcome": outcome.name,
         "outcome_label": outcome.label or outcome.name,
-        "years": year_ranges(years.filter("has_outcome")["survey_year"].drop_nulls()) or None,
+        "years": span or None,
+        "survey": study.survey if span else None,
         **years["people", "eligible", "cases"].sum().row(0, named=True),
         **recommended,
         "weight": inputs.weight.column if inputs.weight else None,

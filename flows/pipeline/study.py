@@ -77,9 +77,8 @@ def with_models(
 ) -> Tables:
     cohort, scored = learning.cohort, []
     if previous and (new := years.filter(status="new")["survey_year"].drop_nulls().to_list()):
-        scored.append(
-            run.stage("score newcomers", partial(newcomers.score_years, cohort, previous, new))
-        )
+        work = (newcomers.score_years, newcomers.validate_on)
+        scored += run.stage("score newcomers", lambda: [do(cohort, previous, new) for do in work])
     if cohort.study.effort == "exhaustive":
         log.info(forecast.message(cohort.study, learning.forecast()))
     tables = learn(learning)
@@ -132,12 +131,12 @@ def complete(run: Run, inputs: Inputs) -> str:
         restore_report(run, state["run_id"])
         summary = state["summary"]
     else:
-        guards.require_replaceable(workspace.warehouse(name), inputs.files)
+        guards.require_replaceable(workspace.warehouse(name), inputs.files, inputs.study.survey)
         database, cohort = build_cohort(run, inputs)
         cohort.require_enough_cases()
         previous = newcomers.previous_run(workspace, cohort)
         tables = stack([analyse(run, cohort, previous), {"steps": inputs.record}])
-        said = notes.about_changes(tables["years"], previous) + inputs.notes
+        said = notes.about_changes(tables["years"], previous, cohort.survey) + inputs.notes
         said += notes.about_cohort(cohort)
         said += (
             notes.about_selection(tables["selection"])
@@ -166,7 +165,7 @@ def build_only(workspace: Workspace, study: Study, data: Path) -> str:
     warehouse, merged = workspace.warehouse(study.name), []
     with started(workspace, study) as run:
         inputs = run.stage("ingest", partial(Inputs.read, workspace, study, data))
-        guards.require_replaceable(warehouse, inputs.files)
+        guards.require_replaceable(warehouse, inputs.files, study.survey)
         database, cohort = build_cohort(run, inputs)
         if run_id := workspace.state(study.name).get("run_id"):
             guards.require_same_cohort(warehouse, database, run_id)

@@ -41,8 +41,10 @@ def cores() -> int:
 def single_threaded() -> None:
     """One thread per unit: no oversubscription, and the same sums on any number of cores."""
     import ml.models  # noqa: F401  (loads SciPy's BLAS and OpenMP, so that they are limited too)
+    from ml.quiet import ignore_expected_warnings
 
     threadpool_limits(1)
+    ignore_expected_warnings()
 
 
 def duration(seconds: float) -> str:

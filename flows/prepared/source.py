@@ -7,6 +7,8 @@ import polars as pl
 
 from flows.ingest.table import Table
 
+OPTIONS = ("outcome", "id", "weight", "stratum", "psu", "sheet")
+
 
 @dataclass(frozen=True)
 class TableSource:

@@ -34,6 +34,7 @@ class Prepared:
     codebook: Codebook
     batch: raw.Batch
     notes: list[str]
+    has_repeats: bool  # of one person in several rows
 
     @property
     def study(self) -> Study:
@@ -133,4 +134,6 @@ def prepare(source: TableSource, base: Study) -> Prepared:
         *(("Left out by the study", name) for name in names if name in dropped),
     ]
     notes = table.notes + listing(found) + renamed + about_design
-    return Prepared(checks.check(study, is_table=True), batch_of(table, design, spelt), notes)
+    has_repeats = bool(people.keys) or (people.rows.copies != range(len(design))).any()
+    batch = batch_of(table, design, spelt)
+    return Prepared(checks.check(study, is_table=True), batch, notes, bool(has_repeats))

@@ -131,7 +131,7 @@ def prevalence_by_year(content: Content) -> Sketch | None:
     if len(rows) < 2:
         return None
     figure = canvas(2.9)
-    axes, years = figure.subplots(), rows["level"].cast(int).to_numpy()
+    axes, years = figure.subplots(), rows["level"].str.head(4).cast(int).to_numpy()
     series = [
         ("Weighted", CRUDE, BLUE, "o", -0.08),
         (
@@ -153,8 +153,9 @@ def prevalence_by_year(content: Content) -> Sketch | None:
             lw=0.9,
             label=name,
         )
-    axes.set(xlabel="Survey year", ylabel="Prevalence (%)", xticks=years, ylim=(0, None))
-    axes.tick_params(axis="x", labelrotation=90 if len(years) > 8 else 0)
+    axes.set(xlabel="Survey year", ylabel="Prevalence (%)", ylim=(0, None))
+    axes.set_xticks(years, rows["level"])
+    axes.tick_params(axis="x", labelrotation=90 if len("".join(rows["level"])) > 32 else 0)
     axes.legend(loc="lower right", ncols=2)
     note = "Bars are 95% CIs. Standardised to the age bands of all eligible people."
     return Sketch(figure, "Prevalence by survey year", note)
@@ -179,7 +180,10 @@ def missingness(content: Content) -> Sketch | None:
         look = {"color": "white" if share > 55 else "black", "ha": "center", "va": "center"}
         if share >= 0.5:
             axes.text(j + 0.5, i + 0.5, f"{share + 1e-9:.0f}", look, size=7.5, in_layout=False)
-    years = [str(year or "Missing (%)") for year in rows.filter(variable=names[0])["survey_year"]]
+    years = [
+        content.survey.span([year]) if year else "Missing (%)"
+        for year in rows.filter(variable=names[0])["survey_year"]
+    ]
     axes.set_xticks(
         np.arange(len(years)) + 0.5, years, size=8, rotation=90 if len(years) > 5 else 0
     )

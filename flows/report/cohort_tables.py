@@ -11,22 +11,17 @@ from flows.report.methods.inference import names_of_tests, published_standard
 from flows.report.words import (
     CRUDE,
     DOMAINS,
-    KDCA_2005,
     STANDARDISED,
     capital,
     estimate_of,
-    listed,
     number,
     p_value,
     sentences,
     when,
 )
+from flows.text import listed
 
 Row = dict[str, Any]
-STANDARDS = {
-    "Age-standardised, % (95% CI)": STANDARDISED,
-    "KDCA 2005 standard, % (95% CI)": KDCA_2005,
-}
 
 
 def described_cell(
@@ -170,7 +165,13 @@ def prevalence(content: Content) -> Table:
     if len(source.filter(domain="year")) == 1:
         source = source.filter(pl.col("domain") != "year")
     columns = {capital(f"{content.weighted}prevalence, % (95% CI)"): CRUDE}
-    columns |= {name: keys for name, keys in STANDARDS.items() if source[keys[0]].count()}
+    name = content.survey.standard
+    published = name, f"{name}_low", f"{name}_high"
+    standards = {
+        "Age-standardised, % (95% CI)": STANDARDISED,
+        f"{content.survey.standard_label} standard, % (95% CI)": published,
+    }
+    columns |= {name: keys for name, keys in standards.items() if source[keys[0]].count()}
     rows = [
         [
             group(r),
@@ -190,7 +191,7 @@ def prevalence(content: Content) -> Table:
                 STANDARDISED in columns.values(),
                 "Age-standardised is to the age bands of all eligible people.",
             ),
-            when(KDCA_2005 in columns.values(), published_standard(content)),
+            when(published in columns.values(), published_standard(content)),
             left_blank(source, group),
         ),
     )

@@ -13,12 +13,12 @@ from flows.report.words import (
     CRUDE,
     amount,
     capital,
-    listed,
     model_name,
     sentences,
     when,
 )
-from flows.text import year_ranges
+from flows.surveys import DEFAULT, Survey, surveys
+from flows.text import listed
 from flows.warehouse import tables
 from flows.warehouse.database import Connection
 from ml.errors import InputError
@@ -26,7 +26,7 @@ from ml.fitted import Key
 
 SYNTHETIC = "SYNTHETIC DATA: these figures test the software and describe no real people."
 QUICK = "This run had quick effort, which is for trying things out and not for results."
-TOP_CODED_AGE = 80  # in KNHANES
+TOP_CODED_AGE = 80  # in both surveys
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,9 @@ class Performance:
 
 
 class Content:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, run_id: str | None = None) -> None:
         self.connection = connection
-        runs = tables.read(connection, "from results.runs order by run_number desc limit 1")
+        runs = tables.read(connection, tables.RUN, run_id)
         if runs.is_empty():
             raise InputError("The warehouse has no complete run yet. Start with `knhanes run`.")
         self.run = runs.row(0, named=True)
@@ -112,7 +112,7 @@ class Content:
     def test(self) -> Performance:
         years = self.fact("cohort", "test_years") if self.is_temporal else None
         return Performance(
-            "the test set" + when(years, f" of {year_ranges(years or [])}"),
+            "the test set" + when(years, f" of {self.survey.span(years or [])}"),
             *map(self.results, ("metrics", "curves", "comparisons", "subgroup_metrics")),
         )
 
@@ -148,6 +148,15 @@ class Content:
     def name_of(self, key: Key) -> str:
         return capital(self.basics) if key[0] == "age_sex" else model_name(*key)
 
+    @property
+    def model_in_words(self) -> str:
+        """A validation may be of another model than the recommended one."""
+        is_usual = self.recommended == (
+            self.run["recommended_model"],
+            self.run["recommended_variant"],
+        )
+        return "recommended model" if is_usual else f"{self.name_of(self.recommended)} model"
+
     @cached_property
     def factors(self) -> pl.DataFrame:
         return self.report("factors").sort("rank")
@@ -179,6 +188,10 @@ class Content:
     @property
     def is_survey(self) -> bool:
         return self.run["years"] is not None
+
+    @property
+    def survey(self) -> Survey:
+        return surveys()[self.settings.get("survey", DEFAULT)]
 
     @property
     def is_temporal(self) -> bool:
@@ -231,14 +244,17 @@ class Content:
     def source(self) -> str:
         if not self.is_survey:
             return self.results("years")["file_name"][0]
-        return f"{when(self.run['is_synthetic'], 'synthetic ')}KNHANES {self.run['years']}"
+        named = f"{self.survey.acronym} {self.run['years']}"
+        return when(self.run["is_synthetic"], "synthetic ") + named
 
     @property
     def shortfall(self) -> str:
         """Which files are not the whole of their year."""
         rows = self.results("years").filter("has_outcome").drop_nulls("survey_year")
         names = ["survey_year", "file_name", "digest", "people", "is_synthetic"]
-        return sentences(*size_notes([YearFile(*row) for row in rows[names].iter_rows()]))
+        return sentences(
+            *size_notes(self.survey, [YearFile(*row) for row in rows[names].iter_rows()])
+        )
 
     @property
     def is_age_top_coded(self) -> bool:

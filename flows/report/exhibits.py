@@ -1,7 +1,7 @@
 """Which exhibits a paper needs and which go in its supplement, and what makes each stand alone."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -19,6 +19,8 @@ from flows.report.content import Content
 from flows.report.exhibit import Drawn, Table
 from flows.report.exposure import figures as exposure_figures
 from flows.report.exposure import tables as exposure_tables
+from flows.report.external import tables as external_tables
+from flows.report.external.results import Validation, validations
 from flows.report.style import Sketch, render, theme
 from flows.report.words import sentences, spelt_out
 
@@ -69,6 +71,16 @@ SUPPLEMENT_OF_MODELS: list[Maker] = [
     performance_tables.hyperparameters,
     performance_tables.against_paper,
 ]
+OF_VALIDATIONS: dict[str, list[Callable[[Validation], Table | Sketch | None]]] = {
+    "Validation": [external_tables.performance, performance_figures.calibration],
+    "Supplement": [
+        performance_figures.roc_curves,
+        performance_figures.decision_curves,
+        external_tables.subgroups,
+        external_tables.shift,
+        external_tables.recalibration,
+    ],
+}
 Exhibits = dict[str, Table | Drawn]  # by the name of the function that made each
 
 
@@ -79,6 +91,7 @@ def layout(content: Content) -> dict[str, list[Maker]]:
         return {
             "Participants": [flow, by_outcome],
             **OF_MODELS,
+            "Validation": [],
             "Associations": [exposure_tables.by_exposure, *ASSOCIATIONS],
             "Supplement": SUPPLEMENT + SUPPLEMENT_OF_MODELS,
         }
@@ -109,19 +122,29 @@ def standing_alone(made: Table | Sketch, label: str, content: Content) -> Table 
     return Drawn(made.title, note, *render(made.figure, content), label=label, subject=subject)
 
 
+def drafts(
+    content: Content, section: str, makers: list[Maker]
+) -> Iterator[tuple[str, Table | Sketch | None, Content]]:
+    """Each exhibit of a section, with its name and what it is about."""
+    for make in makers:
+        yield make.__name__, make(content), content
+    for number, one in enumerate(validations(content), 1):
+        for draw in OF_VALIDATIONS.get(section, []):
+            yield f"validation_{number}_{draw.__name__}", draw(one), one
+
+
 def exhibits(content: Content) -> dict[str, Exhibits]:
     """By section of the page. One that has nothing to show in this run is left out."""
     counts, found = Counter[str](), dict[str, Exhibits]()
     with theme():
         for section, makers in layout(content).items():
             found[section] = {}
-            for make in makers:
-                made = make(content)
+            for name, made, about in drafts(content, section, makers):
                 if made is None or (isinstance(made, Table) and not made.rows):
                     continue
                 series = "Table " if isinstance(made, Table) else "Figure "
                 series += "S" if section == "Supplement" else ""
                 counts[series] += 1
                 label = f"{series}{counts[series]}"
-                found[section][make.__name__] = standing_alone(made, label, content)
+                found[section][name] = standing_alone(made, label, about)
     return {section: made for section, made in found.items() if made}

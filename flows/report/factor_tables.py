@@ -13,7 +13,6 @@ from flows.report.words import (
     capital,
     counted,
     estimate_of,
-    listed,
     model_label,
     number,
     p_value,
@@ -21,6 +20,7 @@ from flows.report.words import (
     when,
     with_limits,
 )
+from flows.text import listed
 from ml.selection.stage import FORCED, KEPT_ANYWAY
 
 Row = dict[str, Any]

@@ -4,15 +4,17 @@ import json
 
 from flows.report.content import Content
 from flows.report.exposure import findings as of_exposure
+from flows.report.external import text as of_validation
+from flows.report.external.results import validations
 from flows.report.words import (
     counted,
     estimate_of,
-    listed,
     model_label,
     model_name,
     sentences,
     when,
 )
+from flows.text import listed
 from ml.fitted import RECOMMENDED
 
 TOP = 5
@@ -25,6 +27,14 @@ CONSEQUENCES = (
     "has_limited_activity",
     "is_former_smoker",
     "is_employed",
+    "poor_general_health",
+    "was_in_hospital",
+    "has_work_limitation",
+    "needs_walking_aid",
+    "has_memory_problems",
+    "has_had_chest_pain",
+    "has_had_long_chest_pain",
+    "has_breathlessness",
 )
 
 
@@ -160,6 +170,7 @@ def findings(content: Content) -> list[str]:
     texts = [
         population(content),
         *(part(content) for part in of_models if content.has_models),
+        *map(of_validation.finding, validations(content)),
         *of_exposure.findings(content),
         overlap(content),
         cautions(content),

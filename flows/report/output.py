@@ -21,7 +21,13 @@ if TYPE_CHECKING:
     from flows.report.exhibits import Exhibits
 
 NUMBERS_OF_REPORT = ("factors", "table_1", "table_2", "table_3", "table_4")
-NUMBERS_OF_RESULTS = ("cross_validation", "odds_ratios", "associations", "association_tests")
+NUMBERS_OF_RESULTS = (
+    "cross_validation",
+    "odds_ratios",
+    "associations",
+    "association_tests",
+    "external_metrics",
+)
 
 
 def provenance(content: Content) -> dict[str, str]:

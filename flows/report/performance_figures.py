@@ -27,7 +27,7 @@ def draw_curves(content: Content, axes: Axes, name: str, labels: dict[Key, str])
         if is_main:
             axes.fill_between(x, low, high, color=colour, alpha=0.18, lw=0)
     has_band = np.isfinite(curve(content, content.recommended, name)[2]).any()
-    return when(has_band, "The band is the recommended model's pointwise 95% CI.")
+    return when(has_band, f"The band is the {content.model_in_words}'s pointwise 95% CI.")
 
 
 def roc_curves(content: Content) -> Sketch:
@@ -60,7 +60,7 @@ def calibration(content: Content) -> Sketch:
     axes.set(xlim=(-0.02 * top, top), ylim=(-0.02 * top, top))
     return Sketch(
         figure,
-        f"Calibration of the recommended model in {content.headline.where}",
+        f"Calibration of the {content.model_in_words} in {content.headline.where}",
         sentences(
             "Each point is a tenth of the people, by predicted probability. On the diagonal, "
             "predictions are right on average.",
@@ -114,6 +114,6 @@ def subgroups(content: Content) -> Sketch | None:
             np.isnan(low).any(), f"A group with too few {content.units} or cases has no interval."
         ),
         when("age_band" in rows["domain"], "Within an age band, age can hardly separate people."),
-        when("income" in rows["domain"], "Q1 to Q4 are quarters of household income."),
+        when("income" in rows["domain"], "Q1 to Q4 are quarters of income."),
     )
     return Sketch(figure, f"The recommended model by subgroup, in {results.where}", note)

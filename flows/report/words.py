@@ -1,7 +1,6 @@
 """Numbers, lists, models' names and abbreviations, as the report writes them."""
 
 import re
-from collections.abc import Iterable
 from typing import Any
 
 from ml.fitted import RECOMMENDED
@@ -17,13 +16,20 @@ BASELINES = ("logistic", "age_sex", "framingham")
 VARIANTS = {"selected_balanced": "S+B", "selected": "S", "balanced": "B", "plain": "plain"}
 CRUDE = ("estimate", "ci_low", "ci_high")
 STANDARDISED = ("standardised", "standardised_low", "standardised_high")
-KDCA_2005 = ("kdca_2005", "kdca_2005_low", "kdca_2005_high")
-DOMAINS = {"all": "Everyone", "year": "Year", "sex": "Sex", "age_band": "Age", "income": "Income"}
+DOMAINS = {
+    "all": "Everyone",
+    "year": "Year",
+    "sex": "Sex",
+    "age_band": "Age",
+    "income": "Income",
+    "ethnicity": "Ethnicity",
+}
 ABBREVIATIONS = {
     "AUC": "area under the receiver operating characteristic curve",
     "CI": "confidence interval",
     "G-mean": "geometric mean of sensitivity and specificity",
     "KNHANES": "Korea National Health and Nutrition Examination Survey",
+    "NHANES": "US National Health and Nutrition Examination Survey",
     "LightGBM": "gradient-boosted trees",
     "MLP": "multilayer perceptron",
     "PSU": "primary sampling unit",
@@ -36,7 +42,7 @@ ABBREVIATIONS = {
     "(B)": "with class balancing",
     "(plain)": "without selection or balancing",
 }
-IN_KNHANES = {
+IN_SURVEYS = {
     "ALT": "alanine aminotransferase",
     "AST": "aspartate aminotransferase",
     "HbA1c": "glycated haemoglobin",
@@ -45,6 +51,7 @@ IN_KNHANES = {
     "CKD-EPI": "Chronic Kidney Disease Epidemiology Collaboration",
     "eGFR": "estimated glomerular filtration rate",
     "KDCA": "Korea Disease Control and Prevention Agency",
+    "NCHS": "National Center for Health Statistics",
     "PHQ-9": "nine-item Patient Health Questionnaire",
     "TyG": "triglyceride-glucose",
 }
@@ -52,7 +59,7 @@ IN_KNHANES = {
 
 def spelt_out(text: str, is_survey: bool) -> str:
     """The key to the abbreviations that a text uses."""
-    known = ABBREVIATIONS | IN_KNHANES if is_survey else ABBREVIATIONS
+    known = ABBREVIATIONS | IN_SURVEYS if is_survey else ABBREVIATIONS
     used = [name for name in known if re.search(rf"(?<!\w){re.escape(name)}s?(?!\w)", text)]
     used.sort(key=lambda name: name.strip("()").lower())
     return "; ".join(f"{name.strip('()')}, {known[name]}" for name in used) + when(used, ".")
@@ -64,11 +71,6 @@ def when(condition: object, text: str) -> str:
 
 def sentences(*parts: str) -> str:
     return " ".join(filter(None, parts))
-
-
-def listed(items: Iterable[str], last: str = "and") -> str:
-    *others, final = list(items) or [""]
-    return f"{', '.join(others)} {last} {final}" if others else final
 
 
 def counted(count: int, noun: str) -> str:

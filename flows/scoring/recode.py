@@ -8,17 +8,17 @@ import polars as pl
 from flows.ingest import yearly
 from flows.ingest.store import PREPARED, YearFile
 from flows.ingest.table import Table
+from flows.scoring.by_hand import under_plain_names
 from flows.scoring.labels import columns_for
-from flows.scoring.stored import Stored
+from flows.scoring.stored import BMI_PARTS, Stored
 from flows.study.codebook import Codebook
 from flows.warehouse import inline, problems, raw, tables
 from flows.warehouse.database import connect, identifier
 from ml.errors import InputError
+from ml.fitted import Model
 
 # In a small file one slip is over 1% of the rows, and is no sign of a changed unit.
 IMPLAUSIBLE_TO_STOP = 5
-# Where no column depends on the year, any year in which all variables exist will do.
-ANY_YEAR = 2020
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,11 @@ class Recoded:
     values: np.ndarray  # NaN where missing
     is_implausible: np.ndarray
     is_absent: np.ndarray  # the file has no column for it, or the person's year did not collect it
+    columns: list[str]  # those of the file that were read
+
+    def for_model(self, model: Model) -> np.ndarray:
+        given, is_absent = (a[:, : len(model.variables)] for a in (self.values, self.is_absent))
+        return model.assuming_typical(given, is_absent & np.isnan(given))
 
 
 def is_given(name: str, table: Table, codebook: Codebook) -> bool:
@@ -52,35 +57,73 @@ def codebook_for(table: Table, stored: Stored, wanted: list[str]) -> Codebook:
     return Codebook.of(stored.study, False, list(dict.fromkeys([*wanted, "age"])), plain)
 
 
+def year_that_fits(table: Table, codebook: Codebook) -> int | None:
+    """The latest that has all the file's raw columns. None if the choice would change a value."""
+    sources = codebook.models["int_sources"].filter(~pl.col("is_plain")).drop_nulls("raw_column")
+    given = [column for column in sources["raw_column"].unique() if table.find(column)]
+    sources = sources.filter(pl.col("raw_column").is_in(given))
+    years = set(codebook.models["int_sources"]["survey_year"])
+    for rows in sources.partition_by("variable", "raw_column"):
+        years &= set(rows["survey_year"])
+        codes = codebook.models["int_codes"].join(rows, ["variable", "survey_year"], "semi")
+        differ = codes.group_by("code", "value").len()["len"] != len(rows)
+        if differ.any() or "skipped" in codes["missing_reason"]:  # whose meaning changed in 2013
+            return None
+    return max(years, default=None)
+
+
 def years_of(table: Table, stored: Stored, codebook: Codebook, given: int | None) -> pl.Series:
     def throughout(year: int) -> pl.Series:
         return pl.repeat(year, table.rows.height, eager=True)
 
+    survey = codebook.catalogue.survey
     if stored.is_table:
         return throughout(PREPARED)
     if given is not None:
-        if given < 2007:
-            raise InputError("--year must be 2007 or later.")
-        return throughout(given)
-    if not any(
-        map(table.find, codebook.own_columns(codebook.variables.keys() - codebook.plain) - {"age"})
-    ):
-        return throughout(ANY_YEAR)
-    if not table.find("year") and yearly.year_in_name(table.name) is None:
+        if given < 2007 or (survey.releases and given not in survey.covered(survey.years)):
+            known = f"of {survey.span(survey.years)}" if survey.releases else "from 2007 on"
+            raise InputError(f"--year must be a year {known}.")
+        return throughout(survey.survey_year(given))
+    if year := year_that_fits(table, codebook):
+        return throughout(year)
+    if not table.find(survey.year_column) and survey.year_in_name(table.name) is None:
         raise InputError(
-            f"{table.name} has raw KNHANES columns, whose codes change between years. "
-            "Add a column `year`, or say which year's codes they are with --year."
+            f"{table.name} has raw {survey.acronym} columns, whose codes change between years. "
+            f"Add a column `{survey.year_column}`, or say which year's codes they are with --year."
         )
-    return yearly.survey_years(table)
+    return yearly.survey_years(survey, table)
 
 
 def lacks_all(table: Table, wanted: list[str]) -> InputError:
-    return InputError(f"{table.name} has none of the model's variables: {', '.join(wanted)}.")
+    return InputError(
+        f"{table.name} has none of the model's variables: {', '.join(wanted)}. "
+        "`knhanes score --template` writes a file to fill in."
+    )
+
+
+def with_bmi(people: Recoded, kept: list[str]) -> Recoded:
+    """Worked out wherever it is missing. Of the variables, only those `kept` remain."""
+    values, is_absent = people.values.copy(), people.is_absent.copy()
+    if {"bmi", *BMI_PARTS} <= set(people.variables):
+        bmi, kilograms, centimetres = map(people.variables.index, ["bmi", *BMI_PARTS])
+        computed = values[:, kilograms] / (values[:, centimetres] / 100) ** 2
+        values[:, bmi] = np.where(np.isnan(values[:, bmi]), computed, values[:, bmi])
+        is_absent[:, bmi] &= is_absent[:, kilograms] | is_absent[:, centimetres]
+    places = list(map(people.variables.index, kept))
+    is_implausible = people.is_implausible[:, places]
+    return Recoded(kept, values[:, places], is_implausible, is_absent[:, places], people.columns)
 
 
 def recoded(table: Table, stored: Stored, year: int | None) -> Recoded:
-    used = stored.model.variables
-    given = [name for name in stored.variables if is_given(name, table, stored.codebook)]
+    used, read = (
+        stored.model.variables,
+        [c for c in table.rows.columns if c.lower() in stored.inputs],
+    )
+    if not stored.is_table:
+        table, by_hand = under_plain_names(table, stored)
+        read += by_hand
+    possible = stored.variables + (BMI_PARTS if stored.has_bmi else [])
+    given = [name for name in possible if is_given(name, table, stored.codebook)]
     wanted = list(dict.fromkeys(used + given))
     codebook = codebook_for(table, stored, wanted)
     years = years_of(table, stored, codebook, year)
@@ -109,7 +152,7 @@ def recoded(table: Table, stored: Stored, year: int | None) -> Recoded:
             "from int_problems where problem = 'unknown_code' or (problem = 'implausible' and "
             "people >= ?)"
         )
-        problems.refuse(tables.read(connection, found, IMPLAUSIBLE_TO_STOP), can_correct=False)
+        problems.refuse(tables.read(connection, found, IMPLAUSIBLE_TO_STOP), None)
         columns = ", ".join(f"int_wide.{identifier(name)}" for name in wanted)
         rows = "raw.people left join int_wide using (record_id) order by people.source_id::bigint"
         values = tables.read(connection, f"select {columns} from {rows}").to_numpy()
@@ -118,8 +161,6 @@ def recoded(table: Table, stored: Stored, year: int | None) -> Recoded:
             "select source_id::bigint as row, variable, missing_reason from int_values join "
             "raw.people using (record_id) where missing_reason in ('implausible', 'not_collected')",
         )
-    if np.isnan(values[:, : len(used)]).all():
-        raise lacks_all(table, used)
 
     def missing_as(reason: str) -> np.ndarray:
         found = np.zeros(values.shape, bool)
@@ -128,4 +169,9 @@ def recoded(table: Table, stored: Stored, year: int | None) -> Recoded:
         return found
 
     is_absent = missing_as("not_collected") | [name not in given for name in wanted]
-    return Recoded(wanted, values, missing_as("implausible"), is_absent)
+    people = Recoded(wanted, values, missing_as("implausible"), is_absent, read)
+    if stored.has_bmi:
+        people = with_bmi(people, [name for name in wanted if name in stored.variables])
+    if np.isnan(people.values[:, : len(used)]).all():
+        raise lacks_all(table, used)
+    return people

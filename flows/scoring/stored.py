@@ -13,11 +13,12 @@ from ml.errors import InputError
 from ml.fitted import Model
 from ml.storage.archive import from_bytes
 
-RUN = "from results.runs where run_id = coalesce(?, run_id) order by run_number desc limit 1"
+BMI_PARTS = ["body_weight", "height"]
 MODEL = """
     select model, variant, arrays from results.models
     where run_id = ? and model = coalesce(?, model) and variant = coalesce(?, variant)
-    order by is_recommended desc, cv_auc desc, sort_order limit 1
+    order by is_recommended desc,
+        variant like '%balanced' and not ?, cv_auc desc, sort_order limit 1
 """
 
 
@@ -32,27 +33,44 @@ class Stored:
     variant: str
     model: Model
     weight: str | None
+    card: str | None = None  # an exported model's
 
     @property
     def variables(self) -> list[str]:
         """The model's own, then the other predictors, whose ranges are checked too."""
         return list(dict.fromkeys([*self.model.variables, *self.model.training_range]))
 
+    @property
+    def has_bmi(self) -> bool:
+        """The bundled one, whose units are known."""
+        return not self.is_table and "bmi" in self.model.variables
+
     @cached_property
     def codebook(self) -> Codebook:
-        wanted = list(dict.fromkeys(self.variables + self.study.candidates))
+        parts = BMI_PARTS if self.has_bmi else []
+        wanted = list(dict.fromkeys(self.variables + self.study.candidates + parts))
         return Codebook.of(self.study, self.is_table, wanted)
+
+    @cached_property
+    def inputs(self) -> set[str]:
+        """The names, in lower case, under which the model's variables may come."""
+        return self.codebook.columns() | {name.lower() for name in self.codebook.variables}
 
 
 def load_model(
-    warehouse: Path, run_id: str | None, name: str | None, variant: str | None
+    warehouse: Path,
+    run_id: str | None,
+    name: str | None,
+    variant: str | None,
+    can_be_balanced: bool = True,
 ) -> Stored:
     with reading(warehouse) as connection:
-        if (runs := tables.read(connection, RUN, run_id)).is_empty():
+        if (runs := tables.read(connection, tables.RUN, run_id)).is_empty():
             hint = "`knhanes status` lists them." if run_id else "Start with `knhanes run`."
             raise InputError(f"{warehouse} has no run {run_id or 'yet'}. {hint}")
         run = runs.row(0, named=True)
-        if not (found := connection.execute(MODEL, [run["run_id"], name, variant]).fetchone()):
+        wanted = [run["run_id"], name, variant, can_be_balanced]
+        if not (found := connection.execute(MODEL, wanted).fetchone()):
             query = "select model || ' ' || variant from results.models where run_id = ?"
             known = ", ".join(
                 row[0] for row in connection.execute(query, [run["run_id"]]).fetchall()

@@ -17,7 +17,7 @@ from importlib import metadata
 from pathlib import Path
 from urllib.parse import quote
 
-from flows import PRIVACY, USER_CACHE
+from flows.process import PRIVACY, cache_folder
 from flows.service.retries import retrying
 from ml.errors import InputError
 
@@ -27,16 +27,17 @@ LOGIN = "login"  # a file in the server's home
 
 def empty_database() -> Path:
     """Migrating a new database takes longer than the rest of start-up, so one is kept."""
-    return USER_CACHE / f"prefect-{metadata.version('prefect')}.db"
+    return cache_folder() / f"prefect-{metadata.version('prefect')}.db"
 
 
 def keep_empty_database(database: Path) -> None:
-    with suppress(OSError, sqlite3.Error):  # it only saves time
-        USER_CACHE.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=USER_CACHE) as folder:
-            with closing(sqlite3.connect(database)) as connection:
-                connection.execute("vacuum into ?", [f"{folder}/copy"])
-            Path(folder, "copy").replace(empty_database())
+    with (
+        suppress(OSError, sqlite3.Error),  # it only saves time
+        tempfile.TemporaryDirectory(dir=cache_folder()) as folder,
+    ):
+        with closing(sqlite3.connect(database)) as connection:
+            connection.execute("vacuum into ?", [f"{folder}/copy"])
+        Path(folder, "copy").replace(empty_database())
 
 
 def listen(port: int) -> socket.socket:

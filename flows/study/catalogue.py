@@ -1,17 +1,17 @@
 """The names that a study can use, and the parts that it gives them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from graphlib import CycleError, TopologicalSorter
 
 from flows.formulas.syntax import Formula, Node
 from flows.project import declarations, seed
 from flows.study.settings import Outcome, Study, Variable
+from flows.surveys import Survey, surveys
 from flows.text import suggestion
 from ml.errors import InputError
 from ml.settings import FRAMINGHAM_VARIABLES
-
-GROUPING_VARIABLES = ("age", "is_female", "monthly_income")
 
 
 def bundled() -> dict[str, dict[str, str]]:
@@ -21,6 +21,27 @@ def bundled() -> dict[str, dict[str, str]]:
 def library() -> dict[str, dict[str, str]]:
     """The bundled variables that a study may define in its own way."""
     return {row["variable"]: row for row in seed("library")}
+
+
+@cache
+def formulas_in(survey: str) -> dict[str, str]:
+    rows = [row for row in seed("library") if row["only_in"] in ("", survey)]
+    rows += surveys()[survey].seed("sources")
+    return {row["variable"]: row["formula"] for row in rows if row["formula"]}
+
+
+@cache
+def names_in(formula: str) -> set[str]:
+    return {node.text for node, _ in Formula("", formula).tree.names()}
+
+
+def offered(survey: Survey, own: Collection[str] = ()) -> set[str]:
+    """The bundled variables that a survey has a column, a rule or a formula for."""
+    found = {row["variable"] for name in ("sources", "derivations") for row in survey.seed(name)}
+    inputs = {name: names_in(text) for name, text in formulas_in(survey.survey).items()}
+    while more := {name for name in inputs if inputs[name] <= {*found, *own}} - found:
+        found |= more
+    return found
 
 
 def reserved_names() -> set[str]:
@@ -55,12 +76,16 @@ class Catalogue:
     is_table: bool = False  # whose columns are all that it has
 
     @property
-    def survey(self) -> str:
-        """Its key in the seeds."""
-        return "table" if self.is_table else "knhanes"
+    def survey(self) -> Survey:
+        return surveys()[self.study.survey]
+
+    @property
+    def key(self) -> str:
+        """In the seeds, which say nothing of a table."""
+        return "table" if self.is_table else self.study.survey
 
     def seed(self, name: str) -> list[dict[str, str]]:
-        return [row for row in seed(name) if row["survey"] == self.survey]
+        return [row for row in seed(name) if row["survey"] == self.key]
 
     @cached_property
     def requirements(self) -> dict[str, str]:
@@ -83,7 +108,8 @@ class Catalogue:
     @cached_property
     def kinds(self) -> dict[str, str]:
         own = {name.lower() for name in self.own}
-        ours = {n: row["kind"] for n, row in bundled().items() if not (self.is_table or n in own)}
+        names = set() if self.is_table else offered(self.survey, own) - own
+        ours = {name: row["kind"] for name, row in bundled().items() if name in names}
         return ours | {name: variable.kind for name, variable in self.own.items()}
 
     @cached_property
@@ -94,13 +120,15 @@ class Catalogue:
 
     @cached_property
     def formulas(self) -> dict[str, Formula]:
-        ours = {name: row["formula"] for name, row in library().items() if name in self.kinds}
+        ours = {n: text for n, text in formulas_in(self.study.survey).items() if n in self.kinds}
         texts = ours | {name: variable.formula for name, variable in self.own.items()}
         owners = {name: f"the requirement {label!r}" for name, label in self.requirements.items()}
         return {n: Formula(owners.get(n, n), text) for n, text in texts.items() if text}
 
     def unknown(self, name: str) -> str:
         """What to say of a name that is no variable."""
+        if name in bundled() and not self.is_table:
+            return self.not_offered(name)
         where = "a column of the table" if self.is_table else "in the codebook"
         rows = [row for row in self.seed("sources") if row["raw_column"].lower() == name.lower()]
         if usable := [
@@ -110,6 +138,16 @@ class Catalogue:
         elif not (hint := suggestion(name, self.spellings.values())) and not self.is_table:
             hint = " If it is a raw column, describe it there first. `knhanes column` helps."
         return f"is not {where} or under `variables`.{hint}"
+
+    def not_offered(self, name: str) -> str:
+        ever = name.replace("has_", "has_ever_had_")
+        if ever in self.kinds:
+            advice = f"It asks only about a diagnosis at any time, as in cvd_ever and {ever}."
+        elif library().get(name, {}).get("formula"):
+            advice = "Its cut-offs are Korea's. Give it a formula of your own under `variables`."
+        else:
+            advice = "Drop it, or define it from a column under `variables`."
+        return f"has no counterpart in {self.survey.acronym}. {advice}"
 
     def named_by(self, formula: Formula, node: Node) -> str:
         name = self.spellings.get(node.text.lower())
@@ -158,7 +196,8 @@ class Catalogue:
     @property
     def needed(self) -> list[str]:
         """With those that serve eligibility, subgroups and baselines."""
-        more = [*GROUPING_VARIABLES, *(FRAMINGHAM_VARIABLES if self.study.has_framingham else ())]
+        more = ["age", "is_female", *filter(None, [self.survey.income, self.survey.ethnicity])]
+        more += FRAMINGHAM_VARIABLES if self.study.has_framingham else ()
         if self.is_table:
             more = [name for name in ("age", "is_female") if name in self.kinds]
         return list(dict.fromkeys(self.analysed + more))

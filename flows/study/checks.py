@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from flows.study import leaks
-from flows.study.catalogue import Catalogue, bundled, library, outcome_of, reserved_names
+from flows.study.catalogue import Catalogue, library, offered, outcome_of, reserved_names
 from flows.study.codebook import Codebook
 from flows.study.settings import Outcome, Study, Variable
+from flows.surveys import surveys
 from flows.text import suggestion
 from ml.errors import InputError
 
@@ -102,7 +103,9 @@ def check_exposure(catalogue: Catalogue) -> None:
 def check(study: Study, is_table: bool = False) -> Codebook:
     """A table's variables were already checked against its columns."""
     if not is_table:
-        check_own_names(study, reserved_names() | (bundled().keys() - library().keys()))
+        check_own_names(
+            study, reserved_names() | (offered(surveys()[study.survey]) - library().keys())
+        )
         check_own_variables(study)
     check_roles(catalogue := Catalogue(study, is_table))
     check_exposure(catalogue)

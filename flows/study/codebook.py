@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import product
 
 import polars as pl
 
@@ -26,13 +27,12 @@ def possible_years(catalogue: Catalogue) -> list[int]:
     """Those that the codebook or the study tells apart, and one for all that come after."""
     if catalogue.is_table:
         return [PREPARED]
-    study, known = (
-        catalogue.study,
-        [int(row["survey_year"]) for row in catalogue.seed("survey_years")],
-    )
+    study, survey = catalogue.study, catalogue.survey
+    if survey.releases:
+        return list(survey.years)
     named = [year for variable in study.variables.values() for year in variable.years]
     named += [year for fix in study.corrections for year in fix.years]
-    return sorted({*known, *named, max(known) + 1})
+    return sorted({*survey.years, *named, max(survey.years) + 1})
 
 
 def as_in_the_table(operand: Operand, variable: Variable, texts: list[str] | None) -> Operand:
@@ -106,6 +106,23 @@ class Codebook:
     def columns(self, names: Iterable[str] | None = None) -> set[str]:
         """Every column that the variables are made from in any year, in lower case."""
         return columns_in(self.models["int_lineage"], self.variables if names is None else names)
+
+    def files(self, names: Iterable[str]) -> dict[int, dict[str, set[str]]]:
+        """For each year, the components that the codebook places these variables' columns in."""
+        rows = self.catalogue.seed("sources")
+        file_of = {row["raw_column"].lower(): row["file"] for row in rows}
+        file_of |= {
+            change["raw_column"].lower(): row["file"]
+            for change, row in product(self.catalogue.seed("changes"), rows)
+            if change["variable"] == row["variable"]
+        }
+        lineage = self.models["int_lineage"].filter(pl.col("variable").is_in(list(names)))
+        found: dict[int, dict[str, set[str]]] = {}
+        read = lineage.select("survey_year", pl.col("raw_column").str.to_lowercase()).drop_nulls()
+        for year, column in sorted(read.iter_rows()):
+            if (file := file_of.get(column)) and column != "year":
+                found.setdefault(year, {}).setdefault(file, set()).add(column)
+        return found
 
     def operand(self, name: str) -> Operand:
         name = self.catalogue.spellings[name.lower()]

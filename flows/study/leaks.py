@@ -10,11 +10,11 @@ from ml.errors import InputError
 # The questions about one disease share a stem: DI3_dg, DI3_ag, DI3_pr and so on.
 DISEASE_STEM = re.compile(r"d[a-z]\d+(?=_)")
 # Many definitions depend on these, and every study adjusts for them.
-DEMOGRAPHICS = {"age", "sex", "gender", "is_female"}
+DEMOGRAPHICS = {"age", "sex", "gender", "is_female", "ridageyr", "riagendr"}
 
 
 def ingredients(codebook: Codebook, names: Iterable[str]) -> set[str]:
-    """The columns and question groups that the variables are made of, here or at KDCA."""
+    """The columns and question groups that the variables are made of, here or by the survey."""
     columns = codebook.columns(names)
     if codebook.catalogue.is_table:
         return columns

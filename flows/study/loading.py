@@ -125,12 +125,16 @@ def explain(error: ValidationError) -> str:
     )
 
 
-def parse_study(study: str, overrides: dict[str, Any] | None = None) -> Study:
-    """The settings, well formed but not yet checked against the codebook."""
+def checked(settings: dict[str, Any], study: str) -> Study:
     try:
-        return Study.model_validate(merge(read_settings(study), overrides or {}))
+        return Study.model_validate(settings)
     except ValidationError as error:
         raise InputError(f"In the study {study}: {explain(error)}") from error
+
+
+def parse_study(study: str, overrides: dict[str, Any] | None = None) -> Study:
+    """The settings, well formed but not yet checked against the codebook."""
+    return checked(merge(read_settings(study), overrides or {}), study)
 
 
 def load_study(study: str, overrides: dict[str, Any] | None = None) -> Study:

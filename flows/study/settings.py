@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from flows.project import seed
+from flows.surveys import DEFAULT, surveys
 from ml.settings import (
     Balancing,
     Effort,
@@ -116,6 +117,12 @@ def known_model(name: str) -> str:
     if name not in (names := model_names()):
         raise ValueError(f"{name!r} is not one of {', '.join(names)}")
     return name
+
+
+def known_survey(name: str) -> str:
+    if name.lower() not in surveys():
+        raise ValueError(f"{name!r} is not one of {', '.join(surveys())}")
+    return name.lower()
 
 
 Years = Annotated[list[int], BeforeValidator(parse_years)]
@@ -281,6 +288,9 @@ class Study(Section):
     name: Annotated[str, AfterValidator(usable_name)] = Field(
         description="Names the warehouse and the report."
     )
+    survey: Annotated[str, AfterValidator(known_survey)] = Field(
+        default=DEFAULT, description="Whose files to read: knhanes or nhanes."
+    )
     years: Years = Field(default=[], description="The survey years to use. Empty: all found.")
     outcome: str | Outcome = Field(
         default="cvd",
@@ -343,6 +353,16 @@ class Study(Section):
         self.models = list(dict.fromkeys(self.models))
         self.variants = list(dict.fromkeys(self.variants))
         self.baselines = list(dict.fromkeys(self.baselines))
+        return self
+
+    @model_validator(mode="after")
+    def with_cycles_by_first_year(self) -> Self:
+        first_year = surveys()[self.survey].survey_year
+        dated: list[Study | Variable | Correction] = [self, *self.variables.values()]
+        for part in [*dated, *self.corrections]:
+            part.years[:] = sorted(set(map(first_year, part.years)))
+        if self.split.test_from:
+            self.split.test_from = first_year(self.split.test_from)
         return self
 
     @property

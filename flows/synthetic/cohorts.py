@@ -7,20 +7,23 @@ import polars as pl
 from flows.ingest import yearly
 from flows.ingest.store import YearFile
 from flows.ingest.table import Table
-from flows.pipeline.cohort import DESCRIBED, Cohort
+from flows.pipeline.cohort import Cohort
 from flows.study.codebook import Codebook
 from flows.study.settings import Study
+from flows.surveys import DEFAULT, surveys
 from flows.synthetic.files import draw_year
-from flows.warehouse import inline, raw
-from flows.warehouse.database import Connection, connect
+from flows.warehouse import raw
+from flows.warehouse.database import Connection
 
 PAPER_YEARS = range(2007, 2019)
 
 
 def batches_of(years: dict[int, pl.DataFrame]) -> Iterator[raw.Batch]:
+    survey = surveys()[DEFAULT]
     for given in years.values():
-        for year, rows in yearly.split_years(Table("synthetic", given)):
-            design = yearly.design_of(rows, yearly.design_columns(rows.columns, year), "synthetic")
+        for year, rows in yearly.split_years(survey, Table("synthetic", given)):
+            columns = yearly.design_columns(survey, rows.columns, year, survey.usual_weight)
+            design = yearly.design_of(survey, rows, columns, "synthetic")
             file = YearFile(year, f"hn{year % 100:02}_all", "", len(rows), True)
             yield raw.Batch(file, design, rows)
 
@@ -29,16 +32,8 @@ def load_years(connection: Connection, study: Study, years: dict[int, pl.DataFra
     raw.load(connection, raw.contents(Codebook.of(study), batches_of(years)))
 
 
-def in_memory(study: Study, contents: raw.Contents) -> Cohort:
-    with connect() as connection:
-        raw.load(connection, contents)
-        for model in (*DESCRIBED, "participants", "duplicated"):
-            inline.build(connection, model)
-        return Cohort.read(connection, study, schema="main")
-
-
 def cohort_of(study: Study, years: dict[int, pl.DataFrame]) -> Cohort:
-    return in_memory(study, raw.contents(Codebook.of(study), batches_of(years)))
+    return Cohort.in_memory(study, raw.contents(Codebook.of(study), batches_of(years)))
 
 
 def survey(

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from scipy.special import expit
 
-from flows.project import seed
+from flows.surveys import DEFAULT, surveys
 from flows.synthetic import truth
 
 POPULATION = 49_631_475
@@ -28,7 +28,9 @@ class Dice:
 
 def published_size(year: int) -> dict[str, int]:
     """KDCA's counts. A later year borrows the last known ones."""
-    row = [row for row in seed("survey_years") if int(row["survey_year"]) <= year][-1]
+    row = [
+        row for row in surveys()[DEFAULT].seed("survey_years") if int(row["survey_year"]) <= year
+    ][-1]
     return {key: int(row[key] or 192) for key in ("people", "adults", "blank_weights", "psus")}
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from flows import PRIVACY
+from flows.process import PRIVACY
 from flows.project import DBT_PROJECT, PROFILES
 from flows.warehouse.database import connect
 from ml.errors import InputError
@@ -30,6 +30,7 @@ def environment(database: Path) -> Iterator[None]:
     """Points dbt at the database, and hides the settings of the user's own dbt projects."""
     names = [name for name in os.environ if name.startswith("DBT_")]
     hidden = {name: os.environ.pop(name) for name in names if name not in PRIVACY}
+    os.environ.update(PRIVACY)
     try:
         # dbt-duckdb reads the path as a URL, which a # or a ? would cut. So it is given a link.
         with tempfile.TemporaryDirectory(prefix="knhanes-") as folder:

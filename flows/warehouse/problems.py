@@ -4,6 +4,9 @@ from typing import Any
 
 import polars as pl
 
+from flows.surveys import DEFAULT, Survey, surveys
+from flows.warehouse import tables
+from flows.warehouse.database import Connection
 from ml.errors import InputError
 
 SHOWN = 8
@@ -26,7 +29,9 @@ def sentence(row: dict[str, Any]) -> str:
     if row["problem"] == "missing_outcome_column":
         return f"{where}: the outcome needs this column, and it is missing or empty."
     if row["problem"] == "unknown_code":
-        return f"{where}: unknown code {row['code']:g} in {row['people']:,} rows."
+        return f"{where}: unknown code {row['code']:g} in {row['people']:,} rows." + (
+            f" Its codes are {row['known_codes']}." if row["known_codes"] else ""
+        )
     return (
         f"{where}: {row['people']:,} of {row['people_in_file']:,} values are outside "
         f"{row['minimum']:g} to {row['maximum']:g} {row['unit'] or ''}".rstrip()
@@ -34,11 +39,11 @@ def sentence(row: dict[str, Any]) -> str:
     )
 
 
-def remedy(unknown: pl.DataFrame) -> list[str]:
+def remedy(unknown: pl.DataFrame, survey: Survey) -> list[str]:
     lines = [
-        "Look the codes up in KDCA's guide, and add them to a study file:",
+        f"Look the codes up in {survey.agency}'s guide, and add them to a study file:",
         "",
-        "extends: cvd",
+        f"extends: {'cvd' if survey.survey == DEFAULT else survey.survey}",
         "corrections:",
     ]
     fixes = unknown.group_by("variable", "code", maintain_order=True).agg("survey_year")
@@ -51,8 +56,8 @@ def remedy(unknown: pl.DataFrame) -> list[str]:
     return lines
 
 
-def refuse(problems: pl.DataFrame, can_correct: bool = True) -> None:
-    """Raises one message for all the problems, if there are any."""
+def refuse(problems: pl.DataFrame, survey: Survey | None) -> None:
+    """Raises one message for all the problems, if any. With a survey, it says how to mend them."""
     if problems.is_empty():
         return
     is_first = pl.struct("variable", "problem").is_first_distinct()
@@ -63,12 +68,17 @@ def refuse(problems: pl.DataFrame, can_correct: bool = True) -> None:
     if len(problems) > SHOWN:
         lines.append(f"There are {len(problems) - SHOWN:,} more.")
     unknown = shown.filter(problem="unknown_code").drop_nulls("raw_column")
-    if can_correct and (own := unknown.filter("is_own")["variable"].unique().sort().to_list()):
+    if survey and (own := unknown.filter("is_own")["variable"].unique().sort().to_list()):
         lines.append(
-            f"Look the codes up in KDCA's guide, and add them to {', '.join(own)} under "
+            f"Look the codes up in {survey.agency}'s guide, and add them to {', '.join(own)} under "
             "`variables`. A "
-            "yes/no question often needs codes: {1: 1, 2: 0} and missing: [8, 9]."
+            "yes/no question often needs codes: {1: 1, 2: 0} and missing: [7, 8, 9]."
         )
-    if can_correct and len(bundled := unknown.filter(is_own=False)):
-        lines += remedy(bundled)
+    if survey and len(bundled := unknown.filter(is_own=False)):
+        lines += remedy(bundled, survey)
     raise InputError("\n".join(lines))
+
+
+def require_none(connection: Connection, table: str) -> None:
+    key = tables.read(connection, "select survey from raw.study").item()
+    refuse(tables.read(connection, f"from {table}"), surveys().get(key, surveys()[DEFAULT]))

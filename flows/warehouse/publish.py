@@ -143,8 +143,8 @@ def merge_old_copy(
 
 
 @contextmanager
-def publishing(workspace: Workspace, study: str, cohort: Path) -> Iterator[Draft]:
-    """Yields the last warehouse with the new cohort in it. Publishes it if all ends well."""
+def publishing(workspace: Workspace, study: str, cohort: Path | None) -> Iterator[Draft]:
+    """Yields the last warehouse with any new cohort in it. Publishes it if all ends well."""
     link, versions = workspace.warehouse(study), settle(workspace, study)
     number = int(versions[-1].parent.name) + 1 if versions else 1
     draft = Draft(workspace.versions(study) / str(number) / link.name)
@@ -160,7 +160,8 @@ def publishing(workspace: Workspace, study: str, cohort: Path) -> Iterator[Draft
                     "state": seen[versions[-1]],
                 }
                 write_json(versions[-1].with_name("baseline.json"), baseline)
-            replace_cohort(connection, study, cohort)
+            if cohort:
+                replace_cohort(connection, study, cohort)
             tables.create_schema(connection, "results")
             merges = {
                 old: merge_old_copy(connection, workspace, old, draft) for old in versions[:-1]

@@ -87,7 +87,7 @@ def study_tables(
     """The `plain` variables come already recoded, in columns of their own names."""
     study, components = catalogue.study, outcome_of(catalogue.study).any_of
     return own_codebook(catalogue, years, plain) | {
-        "study": [settings_row(study, catalogue.survey)],
+        "study": [settings_row(study, catalogue.key)],
         "own_variables": own_variables(catalogue),
         "study_variables": [
             {

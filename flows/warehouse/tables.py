@@ -5,6 +5,9 @@ import polars as pl
 from flows.project import source_tables
 from flows.warehouse.database import Connection, identifier, literal
 
+# The run of that ID or, for none, the newest.
+RUN = "from results.runs where run_id = coalesce(?, run_id) order by run_number desc limit 1"
+
 
 def describe(connection: Connection, table: str, descriptions: dict[str, str]) -> None:
     for column, text in descriptions.items():

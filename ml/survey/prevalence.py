@@ -55,6 +55,7 @@ def prevalence(
     domains: pl.DataFrame,
     ages: np.ndarray,
     published: dict[int, int],
+    published_name: str = "kdca_2005",
 ) -> dict[str, pl.DataFrame]:
     """Standardised to these people's own ages, and to a published population's.
 
@@ -69,7 +70,7 @@ def prevalence(
         np.digitize(np.nan_to_num(ages, nan=-1), list(published))
     ]
     if used := {age: float(size) for age, size in published.items() if age in first_ages}:
-        standards["kdca_2005"] = Standard(first_ages, used)
+        standards[published_name] = Standard(first_ages, used)
     columns = [pl.repeat("all", len(people), eager=True).alias("all"), *domains]
     frames = [by_domain(people, strata, column, standards) for column in columns if column.count()]
     return {

@@ -11,7 +11,7 @@ from flows.pipeline.study import learn
 from flows.study.codebook import Codebook
 from flows.synthetic.cohorts import cohort_of, load_years, survey
 from flows.synthetic.files import draw_year
-from flows.warehouse import inline, problems, tables
+from flows.warehouse import inline, problems
 from flows.warehouse.database import connect
 from ml.errors import InputError
 from ml.parallel import serial
@@ -26,7 +26,7 @@ def refusal(rows, settings=None, year=2018):
         load_years(connection, settings or study(), {year: rows})
         inline.build(connection, "int_problems")
         try:
-            problems.refuse(tables.read(connection, "from int_problems"))
+            problems.require_none(connection, "int_problems")
         except InputError as error:
             return str(error)
     return None

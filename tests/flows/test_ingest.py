@@ -16,9 +16,8 @@ from flows.ingest.yearly import digest_of, split_years
 from flows.pipeline.batches import Gathering
 from flows.study.codebook import Codebook
 from flows.synthetic.files import draw_year, write_rows, write_years
-from flows.workspace import Workspace
 from ml.errors import InputError
-from tests.support import study
+from tests.support import store_in, study
 
 ROWS = draw_year(2018, 0.02, 1)[1].with_columns(memo=pl.lit("고혈압, 당뇨"))
 TEXT = ROWS.write_csv()
@@ -30,7 +29,7 @@ def content(path):
 
 
 def ingest(folder):
-    return store.ingest(Workspace.at(folder / ".workspace"), folder)
+    return store.ingest(store_in(folder), folder)
 
 
 def excel(path, rows=ROWS, title=0):
@@ -286,7 +285,5 @@ def test_a_years_column_with_a_described_text_keeps_the_files_decimal_mark(tmp_p
     rows.write_csv(tmp_path / "hn18_all.csv", separator=";", decimal_comma=True)
     dose = "{column: dose, kind: continuous, minimum: 0, maximum: 9999, missing: [<5]}"
     settings = study(f"variables.dose={dose}", "add_predictors=dose")
-    (batch,) = Gathering(
-        Workspace.at(tmp_path / ".workspace"), Codebook.of(settings), ingest(tmp_path)
-    )
+    (batch,) = Gathering(store_in(tmp_path), Codebook.of(settings), ingest(tmp_path))
     assert coded(batch.rows["dose"], settings, "a.csv", batch.mark).max() == 1500

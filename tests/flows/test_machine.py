@@ -24,9 +24,11 @@ with prefect_api() as api:
     print(httpx.post(f"{api}/flow_runs/filter").status_code)
 """
 COMPILED = """
-import flows, numba, ml.explanation.trees, tempfile
-tempfile.TemporaryFile(dir=flows.USER_CACHE)
-print(numba.config.CACHE_DIR.startswith(str(flows.USER_CACHE)))
+from flows.process import cache_folder, take_over
+take_over()
+import numba, ml.explanation.trees, tempfile
+tempfile.TemporaryFile(dir=cache_folder())
+print(numba.config.CACHE_DIR.startswith(str(cache_folder())))
 """
 
 

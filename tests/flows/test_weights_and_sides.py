@@ -8,12 +8,12 @@ import pytest
 from flows import limits
 from flows.commands.column import describe
 from flows.ingest import store
+from flows.pipeline.cohort import Cohort
 from flows.pipeline.inputs import Inputs
-from flows.synthetic.cohorts import in_memory
 from flows.synthetic.files import draw_year, write_rows
 from flows.workspace import Workspace
 from ml.errors import InputError
-from tests.support import study_from
+from tests.support import store_in, study_from
 
 ROWS = draw_year(2020, 0.05, 1)[1].sort("ID")
 NUMBER = pl.int_range(pl.len()).cast(pl.Float64)
@@ -37,7 +37,7 @@ def using(*columns, **settings):
 
 def read(folder, settings):
     inputs = Inputs.read(Workspace.at(folder / ".workspace"), settings, folder)
-    return inputs, in_memory(settings, inputs.contents)
+    return inputs, Cohort.in_memory(settings, inputs.contents)
 
 
 def with_columns(folder, *columns, weights=WEIGHTS):
@@ -131,7 +131,7 @@ def test_side_files_join_on_the_id_in_any_order_and_format(tmp_path):
     assert cohort.values["age"].to_list() == ROWS["age"].to_list()
     assert cohort.design["survey_weight"].to_list() == [None] * 10 + TEETH["wt_oe"][10:].to_list()
     assert f"Of its {len(ROWS) - 9} people, {len(ROWS) - 10} are in" in " ".join(inputs.notes)
-    assert "O_TC: in 2020" in describe(Workspace.at(tmp_path / ".workspace"), "O_TC")
+    assert "O_TC: in 2020" in describe(store_in(tmp_path), "O_TC")
 
 
 @pytest.mark.parametrize(
@@ -167,10 +167,8 @@ def test_two_side_files_must_agree(tmp_path):
 
 
 def test_a_side_file_changes_its_years_digest_and_the_recall_does_not(tmp_path):
-    workspace = Workspace.at(tmp_path / ".workspace")
-
     def digest():
-        return store.ingest(workspace, tmp_path)[0].digest
+        return store.ingest(store_in(tmp_path), tmp_path)[0].digest
 
     alone = with_columns(tmp_path) and digest()
     (tmp_path / "hn20_24rc.sas7bdat").write_text("never read")
@@ -178,4 +176,4 @@ def test_a_side_file_changes_its_years_digest_and_the_recall_does_not(tmp_path):
     TEETH.write_csv(tmp_path / "hn20_oe.csv")
     assert digest() != alone
     (tmp_path / "hn20_oe.csv").unlink()
-    assert (digest(), store.stored_sides(workspace)) == (alone, [])
+    assert (digest(), store.stored_sides(store_in(tmp_path))) == (alone, [])

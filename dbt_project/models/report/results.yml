@@ -85,6 +85,9 @@ sources:
           - name: weight
             data_type: varchar
             description: The weight's column. Null for a table without one.
+          - name: survey
+            data_type: varchar
+            description: knhanes or nhanes. Null for a prepared table, and for runs of 0.2.0.
 
       - name: steps
         description: >-
@@ -868,6 +871,20 @@ sources:
           - name: kdca_2005_high
             data_type: double
             description: Upper limit of its 95% interval.
+          - name: us_2000
+            data_type: double
+            description: >-
+              For NHANES, standardised to the US population of 2000, over its bands from age 20 that
+              have eligible people.
+          - name: us_2000_std_error
+            data_type: double
+            description: Its standard error.
+          - name: us_2000_low
+            data_type: double
+            description: Lower limit of its 95% interval.
+          - name: us_2000_high
+            data_type: double
+            description: Upper limit of its 95% interval.
 
       - name: odds_ratios
         description: >-
@@ -1131,3 +1148,205 @@ sources:
           - *ci_low
           - *ci_high
           - *threshold_probability
+
+      - name: external_validations
+        description: >-
+          One row per external validation: by `knhanes validate`, or of the last run's model on new
+          years.
+        columns:
+          - *run_id
+          - &validation_id
+            name: validation_id
+            data_type: varchar
+            description: Names the validation. It follows from the model and the people.
+          - *model_run_id
+          - *model
+          - *variant
+          - name: validated_at
+            data_type: timestamp
+            description: When it was made, in UTC.
+          - name: source
+            data_type: varchar
+            description: The survey and its years, or the table's name.
+          - name: survey
+            data_type: varchar
+            description: knhanes or nhanes. Null for a table.
+          - name: is_synthetic
+            data_type: boolean
+            description: Whether the new data are synthetic.
+          - name: outcome_label
+            data_type: varchar
+            description: The outcome in the new data.
+          - *people
+          - *cases
+          - name: youngest
+            data_type: double
+            description: The lowest age.
+          - name: oldest
+            data_type: double
+            description: The highest age.
+          - name: weight_column
+            data_type: varchar
+            description: The column that gave the weights, if any.
+          - name: stratum_column
+            data_type: varchar
+            description: The column that gave the strata, if any.
+          - name: psu_column
+            data_type: varchar
+            description: The column that gave the PSUs, if any.
+          - name: lacking
+            data_type: varchar
+            description: >-
+              The model's variables that the new data lack, wholly or in some year, as a JSON list.
+          - name: notes
+            data_type: varchar
+            description: Remarks on the new data, as a JSON list.
+
+      - name: external_metrics
+        description: One row per validation, model and metric, at the frozen threshold.
+        columns:
+          - *run_id
+          - *validation_id
+          - *model
+          - *variant
+          - *metric
+          - *estimate
+          - *ci_low
+          - *ci_high
+          - *threshold_rule
+          - *threshold_probability
+          - *people
+          - *cases
+
+      - name: external_subgroup_metrics
+        description: One row per validation, subgroup and metric of the validated model.
+        columns:
+          - *run_id
+          - *validation_id
+          - *model
+          - *variant
+          - *domain
+          - name: level
+            data_type: varchar
+            description: The subgroup.
+          - *metric
+          - *estimate
+          - *ci_low
+          - *ci_high
+          - *threshold_rule
+          - *threshold_probability
+          - *people
+          - *cases
+
+      - name: external_comparisons
+        description: One row per validation and pair of models, with the paired difference in AUC.
+        columns:
+          - *run_id
+          - *validation_id
+          - *model
+          - *variant
+          - name: versus_model
+            data_type: varchar
+            description: The model whose AUC is subtracted.
+          - name: versus_variant
+            data_type: varchar
+            description: Its variant.
+          - *people
+          - *estimate
+          - *ci_low
+          - *ci_high
+
+      - name: external_curves
+        description: One row per validation, model and point of a curve.
+        columns:
+          - *run_id
+          - *validation_id
+          - *model
+          - *variant
+          - name: curve
+            data_type: varchar
+            description: roc, calibration, net_benefit or net_benefit_of_all.
+          - name: x
+            data_type: double
+            description: >-
+              The false-positive rate, the mean predicted probability or the threshold probability.
+          - *estimate
+          - *ci_low
+          - *ci_high
+
+      - name: external_recalibration
+        description: >-
+          One row per validation, way to recalibrate and metric, judged on PSUs that the line was
+          not fitted to.
+        columns:
+          - *run_id
+          - *validation_id
+          - *model
+          - *variant
+          - name: method
+            data_type: varchar
+            description: none, intercept, or line for an intercept and a slope.
+          - name: intercept
+            data_type: double
+            description: Of the line through all the new people, on the log odds of the probability.
+          - name: slope
+            data_type: double
+            description: Of that line.
+          - *metric
+          - *estimate
+          - *ci_low
+          - *ci_high
+
+      - name: external_shift
+        description: >-
+          One row per validation and variable of the model, or level of a category. The estimate is
+          the new people's weighted mean.
+        columns:
+          - *run_id
+          - *validation_id
+          - *variable
+          - name: level
+            data_type: double
+            description: The category's value, whose share is given.
+          - name: training_mean
+            data_type: double
+            description: The weighted mean of the training people.
+          - *estimate
+          - *ci_low
+          - *ci_high
+          - name: standardised_difference
+            data_type: double
+            description: >-
+              The new mean less the old, over the root mean square of their standard deviations.
+          - name: training_missing_share
+            data_type: double
+            description: The weighted share of training people without a value.
+          - name: missing_share
+            data_type: double
+            description: The same among the new people.
+          - name: outside_range_share
+            data_type: double
+            description: The weighted share of new people beyond the training people's range.
+
+      - name: external_predictions
+        description: One row per validation and person, from the validated model.
+        columns:
+          - *run_id
+          - *validation_id
+          - *model
+          - *variant
+          - *participant_id
+          - *score
+          - *probability
+          - name: outcome
+            data_type: integer
+            description: 1 for a case.
+          - name: weight
+            data_type: double
+            description: The person's weight, pooled over the years.
+          - name: stratum
+            data_type: bigint
+            description: A number for the stratum.
+          - name: psu
+            data_type: bigint
+            description: A number for the primary sampling unit.

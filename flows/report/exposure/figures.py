@@ -8,7 +8,8 @@ from flows.report.content import Content
 from flows.report.exposure.results import ODDS, Exposure, Row, odds
 from flows.report.exposure.tables import about_subgroups
 from flows.report.style import BLUE, GREY, Sketch, canvas, short
-from flows.report.words import amount, listed, p_equals, sentences, when
+from flows.report.words import amount, p_equals, sentences, when
+from flows.text import listed
 
 MOST_LINES = 45
 

@@ -2,7 +2,8 @@
 
 from flows.report.content import Content
 from flows.report.exposure.results import Exposure, Row, odds
-from flows.report.words import counted, listed, p_equals, sentences, when
+from flows.report.words import counted, p_equals, sentences, when
+from flows.text import listed
 from ml.survey.regression import CASES_PER_TERM
 
 SIGNIFICANT = 0.05

@@ -8,7 +8,8 @@ from typing import Any
 import polars as pl
 
 from flows.report.content import Content
-from flows.report.words import amount, estimate_of, listed, mid_sentence, when
+from flows.report.words import amount, estimate_of, mid_sentence, when
+from flows.text import listed
 from ml.survey.exposure.question import distinct_texts
 
 Row = dict[str, Any]

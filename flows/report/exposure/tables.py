@@ -7,7 +7,8 @@ from flows.report.content import Content
 from flows.report.exhibit import INDENT, Table
 from flows.report.exposure.results import Exposure, Row, odds
 from flows.report.methods.inference import names_of_tests
-from flows.report.words import capital, listed, number, p_value, sentences, when
+from flows.report.words import capital, number, p_value, sentences, when
+from flows.text import listed
 
 TESTS = {"trend": "p for trend", "groups": "p for any difference"}
 

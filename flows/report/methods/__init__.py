@@ -3,8 +3,10 @@
 import json
 
 from flows.report.content import Content
+from flows.report.external import text as external
+from flows.report.external.results import validations
 from flows.report.methods import data, exposure, inference, learning
-from flows.report.words import listed
+from flows.text import listed
 
 LIBRARIES = ("scikit-learn", "imbalanced-learn", "lightgbm", "shap", "statsmodels", "svy")
 OF_MODELS = {
@@ -34,6 +36,7 @@ def methods(content: Content) -> dict[str, str]:
     sections = {
         "Data and participants": data.participants(content),
         **{heading: write(content) for heading, write in OF_MODELS.items() if content.has_models},
+        "External validation": " ".join(map(external.methods, validations(content))),
         "Descriptive statistics": inference.description(content),
         "Odds ratios": inference.odds_ratios(content),
         **exposure.sections(content),

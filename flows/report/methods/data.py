@@ -1,9 +1,11 @@
 """Methods: who was studied, how they were divided, and whether they were enough."""
 
+from pathlib import Path
+
 from flows.report.content import TOP_CODED_AGE, Content
 from flows.report.findings import overlap
-from flows.report.words import counted, listed, sentences, when
-from flows.text import year_ranges
+from flows.report.words import counted, sentences, when
+from flows.text import listed
 
 
 def source(content: Content) -> str:
@@ -11,22 +13,25 @@ def source(content: Content) -> str:
     if not content.is_survey:
         return f"We analysed the table {content.source}, which has {people:,} rows."
     factors = content.results("years")["pooling_factor"].drop_nulls()
+    survey, sides = content.survey, content.fact("inputs", "side_files") or []
+    sides = list(dict.fromkeys(survey.component_in_name(Path(name).name) or name for name in sides))
     is_pooled = len(factors) > 1
     shares = listed((f"{factor:.4g}" for factor in factors.unique().sort()), "or")
     return sentences(
         f"We {'pooled' if is_pooled else 'analysed'} "
-        f"{when(run['is_synthetic'], 'synthetic data that imitate ')}the Korea National Health and "
-        f"Nutrition Examination Survey (KNHANES) of {run['years']}, with {people:,} people.",
-        "KNHANES is a cross-sectional survey of Korea's non-institutionalised population, with a "
+        f"{when(run['is_synthetic'], 'synthetic data that imitate ')}the {survey.title} "
+        f"({survey.acronym}) of {run['years']}, with {people:,} people.",
+        f"{survey.acronym} is a cross-sectional survey of {survey.population}, with a "
         "stratified, multistage cluster sample.",
         content.shortfall,
         when(
-            sides := content.fact("inputs", "side_files"),
-            f"Columns of {listed(sides or [])} were joined by each person's ID.",
+            sides,
+            f"Columns of {listed(sides)} were joined by each person's ID.",
         ),
         when(
             is_pooled,
-            f"Each year's weights were multiplied by its share of the fieldwork ({shares}).",
+            f"Each {'cycle' if survey.releases else 'year'}'s weights were multiplied by its share "
+            f"of the fieldwork ({shares}).",
         ),
     )
 
@@ -102,7 +107,8 @@ def split(content: Content) -> str:
     chance = f"went to the test set at random, with probability {cohort['test_share']:g}"
     how = {
         "psu": f"{'Whole PSUs' if content.has_psus else 'People'} {chance}.",
-        "temporal": f"The people of {year_ranges(cohort['test_years'])} formed the test set.",
+        "temporal": f"The people of {content.survey.span(cohort['test_years'])} formed the test "
+        "set.",
         "rows": f"Rows {chance}, and people with a row there were removed from training.",
     }
     copies = (

@@ -3,7 +3,8 @@
 from flows.report.content import Content
 from flows.report.exposure.results import Exposure
 from flows.report.methods.inference import imputing, names_of_tests
-from flows.report.words import amount, counted, listed, mid_sentence, sentences, when
+from flows.report.words import amount, counted, mid_sentence, sentences, when
+from flows.text import listed
 
 
 def definition(exposure: Exposure) -> str:

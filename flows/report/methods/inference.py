@@ -1,7 +1,8 @@
 """Methods: performance, importance, description and odds ratios, and their intervals."""
 
 from flows.report.content import Content
-from flows.report.words import capital, counted, listed, sentences, when
+from flows.report.words import capital, counted, sentences, when
+from flows.text import listed
 from ml.fitted import RECOMMENDED
 from ml.replicates import FEWEST_DEGREES
 
@@ -125,15 +126,16 @@ def published_standard(content: Content) -> str:
     if not used:
         return ""
     ends = dict(zip(bands, [f"–{age - 1}" for age in bands[1:]] + [" and over"], strict=True))
-    youngest = content.fact("cohort", "ages")[0]
+    youngest, survey = content.fact("cohort", "ages")[0], content.survey
     return (
-        "The KDCA standard is Korea's population of 2005, in the age bands "
+        f"The {survey.agency} standard is {survey.standard_population}, in the age bands "
         + listed(f"{age}{ends[age]}" for age in used)
         + when(youngest < bands[0], f", without those under {bands[0]}")
         + "."
         + when(
             used != bands or youngest > bands[0],
-            " This study does not cover all adult ages, so the figure cannot be set beside KDCA's.",
+            " This study does not cover all adult ages, so the figure cannot be set beside "
+            f"{survey.agency}'s.",
         )
     )
 
@@ -172,7 +174,7 @@ def description(content: Content) -> str:
             prevalence["standardised"].count(),
             "It was also standardised directly to the age bands of all eligible people.",
         ),
-        when(prevalence["kdca_2005"].count(), published_standard(content)),
+        when(prevalence[content.survey.standard].count(), published_standard(content)),
     )
 
 

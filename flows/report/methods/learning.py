@@ -4,15 +4,16 @@ from typing import Any
 
 from flows.report.content import Content
 from flows.report.findings import make_up
-from flows.report.words import counted, listed, model_label, sentences, when
+from flows.report.words import counted, model_label, sentences, when
+from flows.text import listed
 from ml.procedure import ENSEMBLE
 
 # By the classes that a fitted estimator was made of.
 ESTIMATORS = {
     "MLPClassifier": "a multilayer perceptron (MLP)",
-    "Nystroem LinearSVC PlattScaled": (
+    "GroupNystroem LinearSVC PlattScaled": (
         "a support vector machine (SVM) with the squared hinge loss, on a Nyström approximation of "
-        "the radial kernel, with Platt scaling"
+        "the radial kernel around the means of small groups of people, with Platt scaling"
     ),
     "SVC PlattScaled": "a support vector machine (SVM) with an exact kernel and Platt scaling",
     "RandomForestClassifier": "a random forest",
@@ -50,6 +51,12 @@ def preparation(content: Content) -> str:
         if fit["with_gaps"]
         else "No predictor had missing values among them.",
         when(fit["flagged"], f"Indicators of a missing value were added for {fit['flagged']}."),
+        when(
+            (fewest := fit.get("fewest_people", 1)) > 1,
+            f"Each predictor was limited to the range that {fewest} people reached"
+            + when("categorical" in kinds, ", and rarer categories had no indicator")
+            + ".",
+        ),
         when(
             fit["transformed"],
             "We winsorised and Yeo–Johnson transformed "

@@ -25,5 +25,6 @@ select
         when is_treated then 1
         when gave_no_answer or diabetes_pills_reason = 'absent_column' then null
         when diabetes_diagnosed is not null or never_had_diabetes then 0
-    end as is_on_diabetes_medicine
+    end as is_on_diabetes_medicine,
+    if(never_had_diabetes, 0, diabetes_diagnosed) as has_diabetes_diagnosis
 from answers

@@ -11,6 +11,8 @@ models:
           hours.
       - name: is_on_diabetes_medicine
         description: Takes insulin or pills.
+      - name: has_diabetes_diagnosis
+        description: Reports a diagnosis by a doctor.
 
 unit_tests:
   - name: glucose_or_treatment_after_eight_hours_of_fasting

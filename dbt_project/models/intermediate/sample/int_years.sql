@@ -24,7 +24,7 @@ years as (
 
 select
     *,
-    -- KDCA's rule for pooling. 2007 ran for half a year, so 2007-2018 divides by 11.5.
+    -- Both agencies' rule for pooling. KNHANES 2007 ran for half a year, and counts half.
     case
         when has_outcome then duration / sum(duration) filter (where has_outcome) over ()
     end as pooling_factor

@@ -6,13 +6,20 @@ with ruled as (
         diseases.* exclude (record_id),
         diabetes.* exclude (record_id),
         medicines.* exclude (record_id),
-        relatives.* exclude (record_id)
+        relatives.* exclude (record_id),
+        habits.* exclude (record_id),
+        pressures.* exclude (record_id),
+        history.* exclude (record_id)
     from {{ ref('int_answers') }} as answers
     inner join {{ ref('int_diseases') }} as diseases on answers.record_id = diseases.record_id
     inner join {{ ref('int_diabetes') }} as diabetes on answers.record_id = diabetes.record_id
     inner join {{ ref('int_medicines') }} as medicines on answers.record_id = medicines.record_id
     inner join {{ ref('int_family_history') }} as relatives
         on answers.record_id = relatives.record_id
+    inner join {{ ref('int_habits') }} as habits on answers.record_id = habits.record_id
+    inner join {{ ref('int_blood_pressure') }} as pressures
+        on answers.record_id = pressures.record_id
+    inner join {{ ref('int_history') }} as history on answers.record_id = history.record_id
 ),
 
 results as (

@@ -24,7 +24,25 @@ lost_outcome_columns as (
         and is_required
         and raw_column is not null
         and not is_present
-        and survey_year <= (select max(known.survey_year) from {{ ref('survey_years') }} as known)
+        and survey_year <= (
+            select max(known.survey_year)
+            from {{ ref('survey_years') }} as known
+            semi join {{ source('raw', 'study') }} as study on known.survey = study.survey
+        )
+),
+
+known as (
+    select
+        variable,
+        survey_year,
+        string_agg(
+            printf('%g', code)
+            || if(meaning = printf('%g', code), '', coalesce(' = ' || meaning, '')),
+            ', ' order by code
+        ) as known_codes
+    from {{ ref('int_codes') }}
+    where abs(code) < 1e15  -- beyond are the stand-ins for texts
+    group by variable, survey_year
 ),
 
 problems as (
@@ -43,11 +61,13 @@ select
     variables.is_own,
     variables.minimum,
     variables.maximum,
-    variables.unit
+    variables.unit,
+    known.known_codes
 from problems
 inner join {{ source('raw', 'files') }} as files on problems.survey_year = files.survey_year
 inner join {{ ref('int_sources') }} as sources
     on problems.variable = sources.variable and problems.survey_year = sources.survey_year
 inner join {{ ref('int_variables') }} as variables on problems.variable = variables.variable
+left join known on problems.variable = known.variable and problems.survey_year = known.survey_year
 -- A stray measurement just becomes missing. Over 1% of a year suggests a changed unit.
 where problems.problem != 'implausible' or problems.people > 0.01 * files.people

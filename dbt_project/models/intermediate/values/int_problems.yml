@@ -32,3 +32,5 @@ models:
         description: The highest plausible value.
       - name: unit
         description: The unit of measurement.
+      - name: known_codes
+        description: The codes that the column may have, with their meanings.

@@ -3,7 +3,8 @@
 with sources as (
     select
         sources.*,
-        variables.kind = 'continuous' as is_measurement,
+        variables.kind = 'continuous' or (variables.kind = 'input' and variables.unit is not null)
+            as is_measurement,
         coalesce(variables.minimum, -1e300) as minimum,
         coalesce(variables.maximum, 1e300) as maximum
     from {{ ref('int_sources') }} as sources

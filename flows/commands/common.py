@@ -1,0 +1,29 @@
+"""What several commands do with their arguments."""
+
+import logging
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from flows.prepared.source import OPTIONS
+from ml.errors import InputError
+
+
+def show_progress() -> None:
+    log = logging.getLogger("knhanes")
+    log.handlers, log.propagate = [logging.StreamHandler(sys.stderr)], False
+    log.setLevel(logging.INFO)
+
+
+def absolute(path: str) -> Path:
+    return Path(path).expanduser().resolve()
+
+
+def table_options(arguments: Namespace) -> dict[str, str]:
+    options = {role: name for role in OPTIONS if (name := getattr(arguments, role, None))}
+    if options and not arguments.table:
+        raise InputError(
+            f"--{next(iter(options))} goes with --table. For yearly files, the outcome is set with "
+            "--set outcome=NAME."
+        )
+    return options

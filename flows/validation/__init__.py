@@ -1,0 +1,1 @@
+"""Applying a run's frozen models to other people, whose outcomes are known."""
