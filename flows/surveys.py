@@ -35,6 +35,7 @@ class Survey(BaseModel):
     weight_prefix: str
     are_psus_nested: bool
     are_weights_by_file: bool
+    no_answer_digits: str
     age_cuts: str
     income: str
     ethnicity: str
@@ -62,6 +63,10 @@ class Survey(BaseModel):
     @property
     def usual_weight(self) -> str:
         return self.seed("weights")[0]["weight"]
+
+    @property
+    def no_answer_codes(self) -> set[float]:
+        return {float(digit * length) for digit in self.no_answer_digits for length in range(2, 8)}
 
     def covered(self, years: Iterable[int]) -> list[int]:
         """The calendar years of these survey years, of which a cycle has two."""

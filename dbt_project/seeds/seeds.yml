@@ -20,6 +20,7 @@ seeds:
         weight_prefix: varchar
         are_psus_nested: boolean
         are_weights_by_file: boolean
+        no_answer_digits: varchar
         age_cuts: varchar
         income: varchar
         ethnicity: varchar
@@ -66,6 +67,8 @@ seeds:
         description: Whether PSU numbers start afresh in each stratum.
       - name: are_weights_by_file
         description: Whether a subsample's file carries the weight that its columns need.
+      - name: no_answer_digits
+        description: The digits that, repeated as in 999, are its codes for no answer.
       - name: age_cuts
         description: The ages at which the reported age bands start.
       - name: income

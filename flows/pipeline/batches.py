@@ -22,8 +22,6 @@ from flows.surveys import Survey
 from flows.warehouse.raw import Batch, Part
 from ml.errors import InputError
 
-NO_ANSWER_CODES = {float(digit * length) for digit in "89" for length in range(2, 8)}
-
 
 @dataclass(frozen=True)
 class Gathering:
@@ -143,11 +141,11 @@ class Gathering:
 
     def __iter__(self) -> Iterator[Batch]:
         for batch in map(self.batch_of, self.files):
-            require_codes_declared(batch, self.codebook.study)
+            require_codes_declared(batch, self.codebook.study, self.stored.survey)
             yield batch
 
 
-def require_codes_declared(batch: Batch, study: Study) -> None:
+def require_codes_declared(batch: Batch, study: Study, survey: Survey) -> None:
     """A wide range would let a code such as 88 or 999 pass for a measurement."""
     for name, variable in study.variables.items():
         is_read = not variable.years or batch.file.survey_year in variable.years
@@ -164,7 +162,7 @@ def require_codes_declared(batch: Batch, study: Study) -> None:
             found = {
                 code
                 for code in suspects(column)
-                if code in NO_ANSWER_CODES and code not in declared
+                if code in survey.no_answer_codes and code not in declared
             }
             if codes := [f"{code:.0f}" for code in sorted(found) if code <= variable.maximum]:
                 raise InputError(

@@ -1,9 +1,9 @@
--- The published Tables 2-4 beside the newest run. Empty if the run has another outcome.
+-- The published Tables 2-4 beside the newest run. Empty for another outcome or survey.
 with run as (
     select runs.*
     from {{ source('results', 'runs') }} as runs
     inner join {{ ref('latest_run') }} as latest on runs.run_id = latest.run_id
-    where runs.outcome = 'cvd' and runs.years is not null
+    where runs.outcome = 'cvd' and runs.years is not null and runs.survey is distinct from 'nhanes'
 ),
 
 published as (
