@@ -20,6 +20,7 @@ HEALTHY = {
     "SMQ": {"SMQ020": 2, "SMQ040": None, "SMD650": None},
     "ALQ": {"ALQ110": 2, "ALQ120Q": None, "ALQ120U": None, "ALQ121": None, "ALQ130": None},
     "CBC": {"LBXHGB": 15, "LBXRDW": 13},
+    "HEPBD": {"LBXHBC": 2, "LBDHBG": None},
     "TCHOL": {"LBXTC": 190},
     "HDL": {"LBDHDD": 50},
     "GLU": {"LBXGLU": 95, "PHAFSTHR": 10},

@@ -15,11 +15,17 @@ CALIBRATION_GROUPS = 10
 
 
 def sensitivities(curve: Roc) -> np.ndarray:
-    """At each of FALSE_POSITIVE_RATES."""
+    """At each of FALSE_POSITIVE_RATES. Across tied scores the curve is a slope, as its area is."""
     rates = np.ascontiguousarray(curve.false_positive_rate.T)
     corners = np.array([np.searchsorted(row, FALSE_POSITIVE_RATES + 1e-12) for row in rates]).T
-    heights = np.pad(curve.sensitivity, ((1, 0), (0, 0)))
-    return np.take_along_axis(heights, corners, axis=0)
+    heights = np.pad(curve.sensitivity, ((1, 1), (0, 0)), constant_values=(0, 1))
+    last, following = (np.take_along_axis(heights, corners + step, axis=0) for step in (0, 1))
+    ends, widths = (
+        np.take_along_axis(rows, corners.clip(max=len(rows) - 1), axis=0)
+        for rows in (curve.false_positive_rate, ratio(curve.controls_at, curve.controls))
+    )
+    to_go = (ends - FALSE_POSITIVE_RATES[:, None]) / np.maximum(widths, 1e-300)
+    return last + (following - last) * (1 - to_go.clip(0, 1))
 
 
 def expected_and_observed(

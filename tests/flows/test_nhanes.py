@@ -52,6 +52,8 @@ CASES = [
     ({"DIQ010": 1, "DIQ070": 1}, "is_on_diabetes_medicine", 1),
     ({"RIAGENDR": 2, "LBXHGB": 11.5}, "has_anemia", 1),
     ({"RIAGENDR": 2, "LBXHGB": 11.5, "RIDEXPRG": 1}, "has_anemia", 0),
+    ({}, "has_hepatitis_b", 0),
+    ({"LBXHBC": 1}, "has_hepatitis_b", None),
     ({"DMDMARTL": 6}, "is_ever_married", None),
     ({"BMXBMI": 86}, "bmi", 86),
 ]

@@ -121,7 +121,7 @@ def test_curves():
     fpr, tpr, _ = reference.roc_curve(
         PEOPLE.outcome, SCORE, sample_weight=PEOPLE.weight, drop_intermediate=False
     )
-    reachable = [tpr[fpr <= rate + 1e-12].max() for rate in FALSE_POSITIVE_RATES]
+    reachable = np.interp(FALSE_POSITIVE_RATES + 1e-12, fpr, tpr)
     assert found.filter(curve="roc")["estimate"].to_list() == pytest.approx(reachable)
     for cut, benefit in found.filter(curve="net_benefit")["x", "estimate"].iter_rows():
         gains = np.where(PEOPLE.outcome == 1, 1, -cut / (1 - cut)) * (cut <= SCORE)

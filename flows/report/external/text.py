@@ -10,7 +10,7 @@ from flows.text import listed
 
 ENOUGH_CASES = 100
 NOTABLE_SHARE = 0.05  # outside the training range
-ROW = "{:<18}{:<23}{:<23}{}"
+ROW = "{:<23}{:<23}{:<23}{}"
 
 
 def subject(one: Validation) -> str:

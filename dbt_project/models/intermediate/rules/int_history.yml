@@ -10,6 +10,8 @@ models:
         description: In kg, over the past year.
       - name: has_cholesterol_diagnosis
         description: Was told of high cholesterol.
+      - name: has_hepatitis_b
+        description: Positive for the surface antigen.
       - name: has_had_chest_pain
         description: Ever had pain or discomfort in the chest.
       - name: has_had_long_chest_pain
