@@ -203,13 +203,14 @@ def test_formulas_build_on_each_other_in_any_order_and_within_their_limits():
         "metres": {"formula": "height / 100", "kind": "continuous", "maximum": 1.9},
     }
     given = {"variables": variables, "predictors": "is_tall"}
-    rows = (
-        ROWS.sort("ID")
-        .head(4)
-        .with_columns(HE_ht=pl.Series([175.0, 160, 195, 175]), region=pl.Series([2.0, 2, 2, 1]))
+    rows = draw_year(2020, 0.02, 1)[1].sort("ID")  # so that one implausible value is under 1%
+    rest = len(rows) - 4
+    rows = rows.with_columns(
+        HE_ht=pl.Series([175.0, 160, 195, 175, *[170] * rest]),
+        region=pl.Series([2.0, 2, 2, 1, *[2] * rest]),
     )
     cohort = cohort_of(study_from(given), {2020: rows})
-    assert cohort.values["metres", "is_tall"].rows() == [
+    assert cohort.values["metres", "is_tall"].head(4).rows() == [
         (1.75, 1),
         (1.6, 0),
         (None, None),

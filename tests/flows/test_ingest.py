@@ -15,6 +15,7 @@ from flows.ingest.formats import read_table
 from flows.ingest.yearly import digest_of, split_years
 from flows.pipeline.batches import Gathering
 from flows.study.codebook import Codebook
+from flows.surveys import surveys
 from flows.synthetic.files import draw_year, write_rows, write_years
 from ml.errors import InputError
 from tests.support import store_in, study
@@ -25,7 +26,9 @@ HEADER, BODY = TEXT.split("\n", 1)
 
 
 def content(path):
-    return {year: digest_of(rows) for year, rows in split_years(read_table(path))}
+    return {
+        year: digest_of(rows) for year, rows in split_years(surveys()["knhanes"], read_table(path))
+    }
 
 
 def ingest(folder):
@@ -256,7 +259,7 @@ def test_synthetic_files_never_overwrite_real_ones(tmp_path):
 def test_ids_that_look_like_numbers_stay_as_typed(tmp_path):
     ids = [f"1.{n}" for n in range(ROWS.height - 1)] + ["12E3"]
     ROWS.with_columns(ID=pl.Series(ids)).write_csv(path := tmp_path / "a.csv")
-    ((_, rows),) = split_years(read_table(path))
+    ((_, rows),) = split_years(surveys()["knhanes"], read_table(path))
     assert rows["id"].to_list() == sorted(ids)
 
 
