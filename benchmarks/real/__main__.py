@@ -16,6 +16,7 @@ from benchmarks.real import (
     against_r,
     calibration,
     coverage,
+    export,
     exposure,
     odds,
     ranks,
@@ -27,7 +28,18 @@ from flows.pipeline import workers
 
 FIRST_SEED = 100
 FOR_EXACT_SHAP = 10_000  # people, at most: all of them are the reference's background
-PARTS = ("accuracy", "selection", "calibration", "auc", "odds", "exposure", "ranks", "shap", "r")
+PARTS = (
+    "accuracy",
+    "selection",
+    "calibration",
+    "auc",
+    "odds",
+    "exposure",
+    "ranks",
+    "export",
+    "shap",
+    "r",
+)
 
 
 def main(data: str, peers_python: str, *parts: str) -> None:
@@ -56,6 +68,9 @@ def main(data: str, peers_python: str, *parts: str) -> None:
         if "ranks" in (parts or PARTS):
             ranks.report_halves(pool, real, first.strata, FIRST_SEED)
             ranks.report(pool, real, range(FIRST_SEED, FIRST_SEED + 50))
+        if "export" in (parts or PARTS):
+            chosen = [task for task in tasks if task.study or task.path.stem.startswith("cvd")]
+            export.report(pool, chosen, FIRST_SEED)
     if "shap" in (parts or PARTS):
         workers.single_threaded()
         task, cohort = next(
