@@ -27,6 +27,11 @@ def listed(items: Iterable[str], last: str = "and") -> str:
     return f"{', '.join(others)} {last} {final}" if others else final
 
 
+def first_few(items: Iterable[object], count: int = 5) -> str:
+    texts = list(map(str, items))
+    return ", ".join(texts[:count]) + (f" and {len(texts) - count:,} more" if texts[count:] else "")
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     by_lower = {name.lower(): name for name in known}
     close = difflib.get_close_matches(word.lower(), by_lower, n=1)

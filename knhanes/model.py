@@ -1,6 +1,7 @@
 """A fitted model that takes pandas frames."""
 
 import warnings
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,7 @@ def plain_frame(frame: "pd.DataFrame") -> "pl.DataFrame":
     """A column of mixed objects becomes text, as it would in a file."""
     import pandas as pd
     import polars as pl
+    from pyarrow import ArrowException
 
     from flows.ingest.table import require_distinct
 
@@ -30,7 +32,10 @@ def plain_frame(frame: "pd.DataFrame") -> "pl.DataFrame":
     frame = frame.rename(columns=str)
     require_distinct(list(frame.columns), "The frame")
     mixed = [name for name, kind in frame.dtypes.items() if kind.kind == "O"]
-    return pl.from_pandas(frame.astype(dict.fromkeys(mixed, "string")))
+    try:
+        return pl.from_pandas(frame.astype(dict.fromkeys(mixed, "string")))
+    except (ArrowException, TypeError) as error:
+        raise InputError(f"The frame has a column that is not numbers or text: {error}") from error
 
 
 class Model:
@@ -49,20 +54,24 @@ class Model:
         return f"<{stored.name} ({stored.variant}) of run {stored.run_id}{warning}>"
 
     def _read(self, frame: "pd.DataFrame", year: int | None) -> "Recoded":
+        import numpy as np
+
         from flows.ingest.formats import with_plain_types
         from flows.ingest.table import Table
-        from flows.scoring.command import about_lacking
+        from flows.scoring.command import about_lacking, unseen
         from flows.scoring.recode import recoded
 
         table = with_plain_types(Table("The frame", plain_frame(frame).with_row_index(PLACE)))
         people = recoded(table.tidied(), self._stored, year)
         if lacking := about_lacking(people, self._stored.model, table.name):
             warnings.warn(lacking, stacklevel=3)
-        if people.is_implausible.any():
-            names = (
-                n for n, c in zip(people.variables, people.is_implausible.T, strict=True) if c.any()
-            )
-            warnings.warn(f"Implausible values count as blank: {', '.join(names)}.", stacklevel=3)
+        doubts = {
+            "Implausible values count as blank": people.is_implausible,
+            "Values are outside the training range": unseen(people, self._stored.model),
+        }
+        for doubt, is_marked in doubts.items():
+            if names := list(compress(people.variables, map(np.any, is_marked.T))):
+                warnings.warn(f"{doubt}: {', '.join(names)}.", stacklevel=3)
         return people
 
     def predict_proba(self, frame: "pd.DataFrame", year: int | None = None) -> "np.ndarray":
@@ -76,18 +85,21 @@ class Model:
 
     def explain(self, frame: "pd.DataFrame", year: int | None = None) -> "shap.Explanation":
         """SHAP values that add up, from the base value, to each person's probability."""
+        import numpy as np
+
         from ml.explanation.values import of_probability
 
         people, model = self._read(frame, year), self._stored.model
         found = of_probability(model, people.for_model(model))
         found.data = people.values[:, : len(self.variables)]  # blank where it was filled in
+        found.values[np.isnan(found.data).all(axis=1)] = np.nan
         return found
 
 
 def load_model(
     path: str | Path = "workspace",
     *,
-    study: str = "cvd",
+    study: str | None = None,
     model: str | None = None,
     variant: str | None = None,
     run: str | None = None,
@@ -99,6 +111,12 @@ def load_model(
 
     path = Path(path).expanduser()
     if path.is_dir():
+        held = sorted(warehouse.stem for warehouse in path.glob("*.duckdb"))
+        study = study or (held[0] if len(held) == 1 else "cvd")
+        if held and study not in held:
+            raise InputError(
+                f"{path} has no study {study}. Choose `study` from: {', '.join(held)}."
+            )
         path = Workspace.at(path).warehouse(study)
     if path.suffix == ".duckdb":
         return Model(stored.load_model(path, run, model, variant))

@@ -52,7 +52,7 @@ class Model:
 
     def assuming_typical(self, values: np.ndarray, is_absent: np.ndarray) -> np.ndarray:
         """A variable that a whole file lacks says nothing about a person, as a blank may."""
-        return np.where(is_absent, self.preparation.fill_, values)
+        return np.where(is_absent & np.isnan(values), self.preparation.fill_, values)
 
     def is_unseen(self, variable: str, values: np.ndarray) -> np.ndarray:
         """Beyond the training people's range, or in a category that none of them was in."""

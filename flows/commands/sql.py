@@ -42,7 +42,7 @@ def warning_about(connection: Connection) -> str | None:
         return "Synthetic data: results has runs that describe no real people. See results.runs."
     is_kept = "from duckdb_tables() where table_name = 'external_validations'"  # not by 0.2.0
     synthetic = "from results.external_validations where is_synthetic"
-    if all(connection.execute(query).fetchone() for query in (is_kept, synthetic)):
+    if all(connection.execute(query).fetchall() for query in (is_kept, synthetic)):
         return "Synthetic data: some validations are not of real people. See external_validations."
     return None
 

@@ -83,7 +83,7 @@ def variables(stored: Stored) -> list[str]:
         low, high = map(amount, stored.model.training_range[field.variable])
         lines.append(
             sentences(
-                f"{field.column}: {field.label}; {field.accepted}.",
+                f"{field.line}.",
                 when(field.definition, f"{field.definition}."),
                 when(field.kind == "continuous", f"Trained on {low} to {high}."),
             )

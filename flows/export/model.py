@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from flows.export.card import card_of
+from flows.export.rare import without_rare_names
 from flows.pipeline import workers
 from flows.pipeline.trained_on import training_people
 from flows.report.content import Content
@@ -54,6 +55,7 @@ def export_model(warehouse: Path, out: Path, name: str | None, variant: str | No
             )
         budget = BUDGETS["quick" if stored.study.effort == "quick" else "standard"]
         model = without_people(stored.model, training, budget, stored.study.seed)
-        card = card_of(stored := replace(stored, model=model), content)
+        stored = replace(stored, model=model, study=without_rare_names(stored.study, training))
+        card = card_of(stored, content)
     write_model(stored, card, out)
     return f"{card}\n{out} ({out.stat().st_size / 1000:,.0f} kB)"

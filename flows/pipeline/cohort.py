@@ -138,7 +138,7 @@ class Cohort:
 
     @property
     def categorical(self) -> list[str]:
-        return [name for name in self.values.columns if self.kinds[name] == "categorical"]
+        return [name for name in self.values.columns if self.kinds.get(name) == "categorical"]
 
     @cached_property
     def eligible_rows(self) -> np.ndarray:
@@ -188,6 +188,19 @@ class Cohort:
             .agg("survey_year")
             .iter_rows()
         }
+
+    @cached_property
+    def is_absent(self) -> pl.DataFrame:
+        """Of each value, whether its whole year lacks the variable or something that it needs."""
+        year, incomplete = (
+            self.design["survey_year"],
+            self.described["profiles"].filter("lacks_input"),
+        )
+        return self.values.select(
+            (pl.col(name).count().over(year) == 0)
+            | year.is_in(incomplete.filter(variable=name)["survey_year"].implode()).fill_null(False)
+            for name in self.values.columns
+        )
 
     def require_people(self) -> None:
         years = self.described["years"]

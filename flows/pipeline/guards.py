@@ -17,11 +17,11 @@ def real_data_in(warehouse: Path) -> str | None:
         return None
     query = "select survey_year from cohort.years where not is_synthetic"
     with reading(warehouse) as connection:
-        if not (found := has_schema(connection, "cohort") and connection.execute(query).fetchone()):
+        if not (found := has_schema(connection, "cohort") and connection.execute(query).fetchall()):
             return None
         # 0.2.0 knew one survey, and did not name it.
         study = tables.read(connection, "from raw.study").row(0, named=True)
-    return study.get("survey", DEFAULT) if found[0] else "table"
+    return study.get("survey", DEFAULT) if found[0][0] else "table"
 
 
 def require_no_real_data(warehouse: Path) -> None:

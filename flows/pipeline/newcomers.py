@@ -79,8 +79,7 @@ def years_with_status(cohort: Cohort, previous: Previous | None) -> pl.DataFrame
 
 def values_for(cohort: Cohort, model: Model, rows: np.ndarray) -> np.ndarray:
     """Where a whole year lacks a variable, its people are given the typical value."""
-    values = cohort.values[model.variables]
-    is_absent = values.select(pl.all().count().over(cohort.design["survey_year"]) == 0)
+    values, is_absent = cohort.values[model.variables], cohort.is_absent[model.variables]
     return model.assuming_typical(values[rows].to_numpy(), is_absent[rows].to_numpy())
 
 

@@ -46,7 +46,9 @@ class Columns:
         return self.described.get(column) or {column: kinds.guess(table, table.rows[column])}
 
 
-def read_outcome(table: Table, column: str, study: Study, said: Columns) -> Reading:
+def read_outcome(
+    table: Table, column: str, study: Study, said: Columns, can_be_described: bool = True
+) -> Reading:
     variable = next(iter(said.of_column(table, column).values()))
     if isinstance(variable, Variable):
         reading = variables.read(column, variable, table)
@@ -62,7 +64,7 @@ def read_outcome(table: Table, column: str, study: Study, said: Columns) -> Read
     cells = table.rows[column]
     if cells.is_unique()[0] or cells.is_unique()[-1]:
         doubt += " If the first row holds units, or the last a total, delete it."
-    if not 2 <= len(values) <= 6:
+    if not (can_be_described and 2 <= len(values) <= 6):
         raise InputError(f"{table.name}, column {column}: {doubt}")
     # Which value is a case is not ours to guess, so the line is refused until it is filled in.
     has_digits = {"0", "1"} <= set(map(variables.spelling, values))

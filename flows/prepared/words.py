@@ -8,10 +8,17 @@ from flows.study.settings import Code
 YES_NO = [("no", "yes"), ("false", "true"), ("n", "y"), ("control", "case")]
 YES_NO += [("negative", "positive"), ("absent", "present"), ("censored", "event")]
 YES_NO += [("아니오", "예"), ("아니요", "예"), ("없음", "있음"), ("없다", "있다"), ("무", "유")]
-YES_NO += [("음성", "양성"), ("정상", "환자"), ("대조군", "환자군")]
+YES_NO += [
+    ("아니오", "네"),
+    ("아니요", "네"),
+    ("음성", "양성"),
+    ("정상", "환자"),
+    ("대조군", "환자군"),
+]
 MALE_FEMALE = [("male", "female"), ("m", "f"), ("man", "woman"), ("men", "women")]
 MALE_FEMALE += [("남", "여"), ("남자", "여자"), ("남성", "여성")]
 TRUTH = {word: float(value) for pair in YES_NO for value, word in enumerate(pair)}
+SEXES = {word: float(value) for pair in MALE_FEMALE for value, word in enumerate(pair)}
 NO_ANSWER = re.compile(
     r"((unknown|missing( value| data)?|refus(ed|al)|declined|(don.?t|do not) know|dk|not sure"
     r"|no (answer|response)|non.?response|not (answered|known|stated|reported|ascertained|measured)"

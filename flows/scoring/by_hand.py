@@ -1,7 +1,9 @@
 """Reading a file as a clinic types it, with headings such as "Sex" and cells such as "yes"."""
 
+import difflib
 import logging
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import chain
 
@@ -11,13 +13,15 @@ from flows.ingest import cells
 from flows.ingest.coding import folded
 from flows.ingest.table import Table
 from flows.prepared.variables import shown
-from flows.prepared.words import MALE_FEMALE, NO_ANSWER, TRUTH, bare
+from flows.prepared.words import NO_ANSWER, SEXES, TRUTH, bare
 from flows.scoring.guide import Field, field_of
-from flows.scoring.stored import Stored
+from flows.scoring.stored import BMI_PARTS, Stored
+from flows.text import first_few
 from ml.errors import InputError
 
 log = logging.getLogger("knhanes")
-SEXES = {word: float(value) for pair in MALE_FEMALE for value, word in enumerate(pair)}
+IN_BRACKETS = re.compile(r"\s*[(\[][^()]*[)\]]$")
+OTHER_UNITS = {"years": ("y", "yr", "yrs", "year", "세")}
 USUAL_HEADINGS = {
     "age": ("나이", "연령"),
     "is_female": ("sex", "gender", "성별"),
@@ -39,7 +43,32 @@ def headings_of(field: Field) -> set[str]:
     """Its name, its label and its usual headings, each with or without its unit."""
     short = re.sub(r"^(is|has)_", "", field.variable)
     names = [field.variable, short, field.label, *USUAL_HEADINGS.get(field.variable, ())]
-    return {spelling(name + unit) for name in names for unit in ("", field.unit or "")}
+    units = ["", field.unit or "", *OTHER_UNITS.get(field.unit or "", ())]
+    return {spelling(name + unit) for name in names for unit in units}
+
+
+def is_heading_of(field: Field, heading: str, file_name: str) -> bool:
+    """What is in brackets is a hint, as in "Sex (M/F)", but for a measurement it is a unit."""
+    if spelling(heading) in (known := headings_of(field)):
+        return True
+    is_named = spelling(IN_BRACKETS.sub("", heading)) in known
+    if is_named and field.kind == "continuous" and field.unit:
+        raise InputError(
+            f"{file_name}, column {heading}: the model takes {field.variable} in {field.unit}, and "
+            f"converts no units. Give it so, under the heading {field.variable}."
+        )
+    return is_named
+
+
+def unusable(
+    table: Table, heading: str, is_bad: pl.Series, fault: str, accepted: str
+) -> InputError:
+    texts = table.as_typed(heading).filter(is_bad).unique(maintain_order=True)
+    rows = is_bad.arg_true() + 1
+    return InputError(
+        f"{table.name}, column {heading}: {fault} {first_few(texts)} in "
+        f"{'row' if len(rows) == 1 else 'rows'} {first_few(rows)}. Use {accepted}."
+    )
 
 
 def headings(stored: Stored) -> set[str]:
@@ -69,18 +98,18 @@ def as_values(table: Table, heading: str, field: Field) -> pl.Series:
     if field.kind == "continuous":
         if column.dtype == pl.String and field.unit:
             column = column.str.replace(rf"(?i)\s*{pl.escape_regex(field.unit)}$", "")
-        return cells.numbers(column.set(texts.is_in(unanswered), None), table.name, table.mark)
+        column = column.set(texts.is_in(unanswered), None)
+        if (is_word := ~cells.looks_numeric(cells.as_text(column))).any():
+            raise unusable(table, heading, is_word, "cannot read", field.accepted)
+        return cells.numbers(column, table.name, table.mark)
     if strange := [t for t, word in said.items() if word not in words and t not in unanswered]:
         accepted = (
             "M or F, or 1 = male, 2 = female. If 1 is female, call the column is_female"
             if "0" not in words and field.variable == "is_female"
             else field.accepted
         )
-        raise InputError(
-            f"{table.name}, column {heading}: unknown code {', '.join(strange[:5])} in "
-            f"{texts.is_in(strange).sum():,} rows. Use {accepted}."
-        )
-    values = {text: words.get(word) for text, word in said.items()}
+        raise unusable(table, heading, texts.is_in(strange), "unknown code", accepted)
+    values = {text: float(words[word]) for text, word in said.items() if word in words}
     return texts.replace_strict(values, default=None, return_dtype=pl.Float64)
 
 
@@ -95,6 +124,7 @@ def matched(table: Table, stored: Stored) -> dict[str, Field]:
     """The variable of each column that is not in the survey's own coding."""
     codebook, found = stored.codebook, {}
     taken = {name.lower() for name in codebook.variables} | codebook.columns() - {"sex"}
+    needed = {*stored.model.variables, *(BMI_PARTS if stored.has_bmi else [])}
     for name in (n for n, row in codebook.variables.items() if row["kind"] != "input"):
         field, raw = field_of(name, stored), codebook.own_columns([name])
         is_corrected = any(fix.variable == name for fix in stored.study.corrections)
@@ -108,6 +138,12 @@ def matched(table: Table, stored: Stored) -> dict[str, Field]:
                 if column.name.lower() not in taken
                 and spelling(column.name) in headings_of(field)
                 and could_be(field, column)
+            ] or [
+                heading
+                for heading in table.rows.columns
+                if name in needed
+                and IN_BRACKETS.search(heading)
+                and is_heading_of(field, heading, table.name)
             ]
             if len(alike) > 1:
                 raise InputError(
@@ -126,3 +162,19 @@ def under_plain_names(table: Table, stored: Stored) -> tuple[Table, list[str]]:
         log.info("Read %s.", ", ".join(renamed))
     plain = [as_values(table, heading, f).alias(f.variable) for heading, f in found.items()]
     return replace(table, rows=table.rows.drop(found).with_columns(plain)), list(found)
+
+
+def about_unread(
+    table: Table, stored: Stored, read: Collection[str], absent: list[str]
+) -> list[str]:
+    """The columns that were passed over, where one of them may have been meant for the model."""
+    unread = [name for name in table.rows.columns if name not in read]
+    if not (unread and absent):
+        return []
+    meant = {h: f.column for f in (field_of(n, stored) for n in absent) for h in headings_of(f)}
+    hints = [
+        f"If {name} is {meant[close[0]]}, call it that."
+        for name in unread
+        if (close := difflib.get_close_matches(spelling(name), sorted(meant), 1, 0.75))
+    ]
+    return [f"Columns that the model did not read: {first_few(unread, 20)}.", *hints]

@@ -12,9 +12,10 @@ from flows.ingest.formats import read_table
 from flows.ingest.table import Table
 from flows.pipeline import workers
 from flows.prepared.identifiers import NAMED_LIKE_AN_ID, is_row_id
-from flows.scoring.by_hand import headings
+from flows.prepared.kinds import MAX_CATEGORIES
+from flows.scoring.by_hand import about_unread, headings
 from flows.scoring.output import EXCEL_ROWS, OUTPUTS, with_input, write
-from flows.scoring.recode import Recoded, recoded
+from flows.scoring.recode import Recoded, lacks_all, recoded
 from flows.scoring.stored import Stored
 from ml.errors import InputError
 from ml.explanation.values import of_probability
@@ -54,10 +55,12 @@ def reasons(
 
 def id_column(table: Table, read: Collection[str]) -> str | None:
     others = [name for name in table.rows.columns if name not in read]
+    # In a few rows anything may be different in each, so there only the first column is judged.
+    judged = others if table.rows.height > MAX_CATEGORIES else set(others) & {table.rows.columns[0]}
     candidates = chain(
         map(table.find, ("participant_id", "id", "source_id", "seqn")),
         (name for name in others if NAMED_LIKE_AN_ID.search(name)),
-        (name for name in others if is_row_id(table.key(name), table.rows[name])),
+        (name for name in judged if is_row_id(table.key(name), table.rows[name])),
     )
     return next(filter(None, candidates), None)
 
@@ -65,14 +68,19 @@ def id_column(table: Table, read: Collection[str]) -> str | None:
 def about_lacking(people: Recoded, model: Model, name: str) -> str | None:
     is_empty, is_absent = np.isnan(people.values).all(axis=0), people.is_absent.all(axis=0)
     said = [
-        f"{name} has no {what} for {', '.join(names)}, so {how}."
+        f"{name} has {what} for {', '.join(names)}, so {how}."
         for is_so, what, how in (
-            (is_empty & is_absent, "column", "everyone gets the typical value"),
-            (is_empty & ~is_absent, "values", "they count as blank"),
+            (is_empty & is_absent, "no column", "everyone gets the typical value"),
+            (~is_empty & is_absent, "too few columns", "the undecided get the typical value"),
+            (is_empty & ~is_absent, "no values", "they count as blank"),
         )
         if (names := list(compress(model.variables, is_so)))
     ]
     return " ".join(said) or None
+
+
+def unseen(people: Recoded, model: Model) -> np.ndarray:
+    return np.array([*map(model.is_unseen, people.variables, people.values.T)]).T
 
 
 def scored(stored: Stored, people: Recoded, contributions: int) -> pl.DataFrame:
@@ -86,12 +94,11 @@ def scored(stored: Stored, people: Recoded, contributions: int) -> pl.DataFrame:
         **(reasons(model, values, ~np.isnan(given), contributions) if contributions > 0 else {}),
     }
     has_values = pl.Series(~np.isnan(given).all(axis=1))
-    is_unseen = np.array([*map(model.is_unseen, people.variables, people.values.T)]).T
     columns = {
         **pl.DataFrame(predicted).select(pl.when(has_values).then(pl.all())).to_dict(),
         "imputed": names_where(np.isnan(given), model.variables),
         "implausible": names_where(people.is_implausible, people.variables),
-        "outside_training_range": names_where(is_unseen, people.variables),
+        "outside_training_range": names_where(unseen(people, model), people.variables),
     }
     return pl.DataFrame(columns).with_columns(
         model=pl.lit(stored.name),
@@ -124,9 +131,17 @@ def score_file(
     for note in table.notes:
         log.info("%s: %s", table.name, note)
     people = recoded(table, stored, year)
+    if np.isnan(people.values[:, : len(stored.model.variables)]).all():
+        raise lacks_all(table, stored.model.variables)
     if lacking := about_lacking(people, stored.model, table.name):
         log.info(lacking)
-    ids = table.require(ids) if ids else id_column(table, people.columns)
+    if ids:
+        ids = table.require(ids)
+    elif (ids := id_column(table, people.columns)) and ids.lower() != "id":
+        log.info("Took %s for the ID.", ids)
+    absent = list(compress(stored.model.variables, map(np.all, people.is_absent.T)))
+    for line in about_unread(table, stored, [*people.columns, ids or ""], absent):
+        log.info(line)
     keys = {"row": np.arange(1, table.rows.height + 1)} | (
         {"id": table.as_typed(ids)} if ids else {}
     )
@@ -145,6 +160,8 @@ def score_file(
         if stored.weight
         else []
     )
+    if implausible := rows["implausible"].count():
+        lines.append(f"People with an implausible value, which counts as blank: {implausible:,}.")
     if blank := len(rows) - len(done):
         lines.append(f"Rows left unscored, with no value for any of its variables: {blank:,}.")
     return "\n".join([*lines, str(out)])

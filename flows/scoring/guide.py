@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from flows.prepared.variables import shown
 from flows.scoring.stored import Stored
 
+WITHHELD = "rare"  # in an exported model, the name of a category that too few people are in
+
 
 @dataclass(frozen=True)
 class Field:
@@ -21,7 +23,9 @@ class Field:
     @property
     def accepted(self) -> str:
         if self.categories:
-            return ", ".join(self.categories)
+            return ", ".join(
+                text for text in self.categories if not text.startswith(f"{WITHHELD} #")
+            )
         if self.levels:
             codes = ((shown(code), label) for code, label in self.levels.items())
             return ", ".join(
@@ -30,6 +34,12 @@ class Field:
         low, high = self.limits
         span = "" if low is None or high is None else f" from {shown(low)} to {shown(high)}"
         return f"a number{span}" + (f" ({self.unit})" if self.unit else "")
+
+    @property
+    def line(self) -> str:
+        """A table's variable may have no label but its column."""
+        is_labelled = self.label.partition(": ")[0] != self.column
+        return f"{self.column}: {f'{self.label}; ' if is_labelled else ''}{self.accepted}"
 
 
 def field_of(name: str, stored: Stored) -> Field:

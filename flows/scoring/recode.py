@@ -1,6 +1,6 @@
 """Reading new people through the cohort's own SQL, so that there is one copy of the rules."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -9,7 +9,7 @@ from flows.ingest import yearly
 from flows.ingest.store import PREPARED, YearFile
 from flows.ingest.table import Table
 from flows.scoring.by_hand import under_plain_names
-from flows.scoring.labels import columns_for
+from flows.scoring.labels import columns_for, headings_for
 from flows.scoring.stored import BMI_PARTS, Stored
 from flows.study.codebook import Codebook
 from flows.warehouse import inline, problems, raw, tables
@@ -33,7 +33,7 @@ class Recoded:
 
     def for_model(self, model: Model) -> np.ndarray:
         given, is_absent = (a[:, : len(model.variables)] for a in (self.values, self.is_absent))
-        return model.assuming_typical(given, is_absent & np.isnan(given))
+        return model.assuming_typical(given, is_absent)
 
 
 def is_given(name: str, table: Table, codebook: Codebook) -> bool:
@@ -119,16 +119,19 @@ def recoded(table: Table, stored: Stored, year: int | None) -> Recoded:
         stored.model.variables,
         [c for c in table.rows.columns if c.lower() in stored.inputs],
     )
-    if not stored.is_table:
+    if stored.is_table:
+        read += headings_for(table, stored.study, stored.codebook.variables).values()
+        cells = columns_for(table, stored.study, stored.codebook.variables)
+        table = replace(table, rows=table.rows.with_columns(cells))
+    else:
         table, by_hand = under_plain_names(table, stored)
-        read += by_hand
+        cells, read = table.rows, read + by_hand
     possible = stored.variables + (BMI_PARTS if stored.has_bmi else [])
     given = [name for name in possible if is_given(name, table, stored.codebook)]
     wanted = list(dict.fromkeys(used + given))
     codebook = codebook_for(table, stored, wanted)
     years = years_of(table, stored, codebook, year)
     groups = {year: (years == year).arg_true() for year in years.unique().sort()}
-    cells = columns_for(table, stored.study, codebook.variables) if stored.is_table else table.rows
     if stored.is_table:
         cells = pl.DataFrame(
             [*cells, *(table.rows[table.require(name)] for name in codebook.plain)]
@@ -172,6 +175,6 @@ def recoded(table: Table, stored: Stored, year: int | None) -> Recoded:
     people = Recoded(wanted, values, missing_as("implausible"), is_absent, read)
     if stored.has_bmi:
         people = with_bmi(people, [name for name in wanted if name in stored.variables])
-    if np.isnan(people.values[:, : len(used)]).all():
+    if people.is_absent[:, : len(used)].all():
         raise lacks_all(table, used)
     return people

@@ -19,7 +19,7 @@ def write_template(stored: Stored, out: Path) -> str:
         raise InputError(f"{out} exists, and may have been filled in. Choose another --out.")
     columns = fields(stored)
     header = list(dict.fromkeys(["id", *(field.column for field in columns)]))
-    guide = [f"{field.column}: {field.label}; {field.accepted}" for field in columns]
+    guide = [field.line for field in columns]
     with replacing(out) as scratch:
         if out.suffix.lower() == ".csv":
             write_csv(pl.DataFrame(schema=header), scratch)

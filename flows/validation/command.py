@@ -6,12 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from flows.pipeline import workers
 from flows.pipeline.cache import Tables
-from flows.pipeline.trained_on import training_people
+from flows.pipeline.trained_on import people_of, training_people
 from flows.prepared.source import TableSource
 from flows.report import folder, output
 from flows.report.content import Content
@@ -21,14 +20,13 @@ from flows.report.words import BASELINES
 from flows.scoring.stored import Stored, load_model
 from flows.study.loading import checked, merge
 from flows.study.settings import Study
-from flows.validation import from_survey, from_table
+from flows.validation import from_survey, from_table, strangers
 from flows.validation.sample import Sample
 from flows.warehouse import tables
 from flows.warehouse.database import Connection, connect, reading
 from flows.warehouse.publish import publishing, settle
 from flows.workspace import Workspace
 from ml.errors import InputError
-from ml.evaluation import overlap
 from ml.evaluation.stage import MIN_OF_EACH, has_enough
 from ml.fitted import Key, Model
 from ml.people import People
@@ -58,42 +56,27 @@ def with_baselines(connection: Connection, stored: Stored) -> dict[Key, Model]:
     }
 
 
-def require_strangers(sample: Sample, ids: list[str], training: People, model: Model) -> None:
-    """A training person is known by their values, or by an ID that comes with like values."""
-    shared = [name for name in model.variables if name not in sample.lacking(model.variables)]
-    old, new = (np.c_[side.only(shared).values, side.outcome] for side in (training, sample.people))
-    rows = {
-        name: row for row, own in enumerate(training.ids) for name in (own, own.partition("-")[2])
-    }
-    pairs = np.array([(rows[name], row) for row, name in enumerate(ids) if name in rows], int)
-    first, second = pairs.reshape(-1, 2).T
-    if count := overlap.by_ids(old[first, :-1], new[second, :-1]) or overlap.by_values(old, new):
-        raise InputError(
-            f"The model was trained on {count:,} of the {len(new):,} people in "
-            f"{sample.about['source']}, going by their IDs or values, so they cannot validate it. "
-            "Remove them. They have split = 'train' in cohort.participants."
-        )
-
-
-def read(request: Request, stored: Stored, training: People, scratch: Path) -> tuple[Sample, Study]:
+def read(
+    request: Request, stored: Stored, training: People, test: People, scratch: Path
+) -> tuple[Sample, Study]:
     source, variables = request.source, stored.model.variables
     if isinstance(source, TableSource):
         study = checked(merge(stored.study.model_dump(), request.overrides), stored.study.name)
         is_described = stored.is_table or "variables" in request.overrides
-        sample, ids = from_table.sample_of(study, stored, source, request.year, is_described)
+        sample = from_table.sample_of(study, stored, source, request.year, is_described)
     elif stored.is_table:
         raise InputError("This model was trained on a prepared table. Validate it with --table.")
     else:
         survey = from_survey.survey_of(source, request.survey, stored)
         study = from_survey.study_for(stored, survey, request.overrides)
-        sample, ids = from_survey.sample_of(study, stored, source, scratch), []
+        sample = from_survey.sample_of(study, stored, source, scratch)
         if survey.survey == stored.study.survey:
             from_survey.require_other_years(sample, training.ids)
     if sample.lacking(variables) == variables:
         raise InputError(
             f"The new data have none of the model's variables: {', '.join(variables)}."
         )
-    require_strangers(sample, ids, training, stored.model)
+    sample = strangers.checked(sample, training, test, stored.model)
     if not has_enough(people := sample.people):
         raise InputError(
             f"{sample.about['source']} has {people.outcome.sum():,} cases among {len(people):,} "
@@ -131,9 +114,12 @@ def validate(workspace: Workspace, name: str, request: Request) -> str:
         settle(workspace, name)
         stored = load()
         with reading(warehouse) as connection:
-            training = training_people(connection, stored.run_id)
+            training, test = (
+                training_people(connection, stored.run_id),
+                people_of(connection, "test"),
+            )
             models = with_baselines(connection, stored)
-        sample, study = read(request, stored, training, workspace.scratch)
+        sample, study = read(request, stored, training, test, workspace.scratch)
         log.info("Validating on %s people", f"{len(sample.people):,}")
         with_framingham = study.has_framingham and "survey" in sample.about
         found = sample.tables(stored.run_id, models, training, study, with_framingham)

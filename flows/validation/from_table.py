@@ -33,7 +33,7 @@ def outcomes_of(table: Table, column: str, study: Study, overridden: bool) -> pl
     for name, variable in study.variables.items() if overridden else ():
         if variable.column and table.find(variable.column) == column:
             said.described[column][name] = variable.model_copy(update={"column": column})
-    return read_outcome(table, column, study, said).values.alias(column)
+    return read_outcome(table, column, study, said, can_be_described=False).values.alias(column)
 
 
 def in_population(study: Study, values: pl.DataFrame) -> tuple[pl.Series, list[str]]:
@@ -52,8 +52,7 @@ def in_population(study: Study, values: pl.DataFrame) -> tuple[pl.Series, list[s
 
 def sample_of(
     study: Study, stored: Stored, source: TableSource, year: int | None, describes_outcome: bool
-) -> tuple[Sample, list[str]]:
-    """Also the IDs that the file gives its eligible people, or else their row numbers."""
+) -> Sample:
     expected = {str(source.outcome)} | stored.inputs | headings(stored)
     table = read_table(source.path, not stored.is_table, source.sheet, expected)
     named = {key: getattr(source, key) for key in ("outcome", "id", *ROLES)}
@@ -70,7 +69,7 @@ def sample_of(
     )
     if found.questions:
         raise refusal(found.questions, table.name, study)
-    design, notes = design_of(table, source, found)
+    design, _ = design_of(table, source, found)
     values = pl.DataFrame(read.values, read.variables, orient="row").fill_nan(None)
     is_in_scope, unapplied = in_population(study, values)
     design = design.with_columns(outcome=outcome, participant_id="source_id", copies=1, fold=0)
@@ -97,11 +96,16 @@ def sample_of(
         "outcome_label": own.label or own.name,
         **{f"{role}_column": spelt.get(role) for role in ROLES},
     }
-    notes = [*table.notes, f"The outcome is the column {spelt['outcome']}.", *notes, *unapplied]
+    notes = [*table.notes, f"The outcome is the column {spelt['outcome']}.", *unapplied]
+    if found.keys:
+        notes.append(
+            f"Rows that share a {found.keys[0].name} are one person, and are resampled together. "
+            "The counts are of rows."
+        )
     if left_out := (~is_eligible).sum():
         notes.append(
             f"{left_out:,} rows are left out, for no outcome or weight, or another age or sex."
         )
     ids = table.key(key) if (key := source.id or id_column(table, read.columns)) else found.row_ids
-    sample = Sample(people, read.is_absent[is_eligible], strata, groups, about, notes)
-    return sample, ids.filter(is_eligible).to_list()
+    places = ids.filter(is_eligible).to_list(), np.flatnonzero(is_eligible) + 1
+    return Sample(people, read.is_absent[is_eligible], strata, groups, about, notes, *places)

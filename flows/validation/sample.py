@@ -1,7 +1,7 @@
 """The people of an external validation, and the tables that it makes of them."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -27,6 +27,9 @@ class Sample:
     groups: pl.DataFrame
     about: dict[str, object]  # columns of results.external_validations
     notes: list[str] = field(default_factory=list)
+    # What a table calls its people, and their places among its rows, from 1.
+    ids: list[str] = field(default_factory=list)
+    rows: np.ndarray = field(default_factory=lambda: np.empty(0, int))
 
     @classmethod
     def of_years(cls, cohort: Cohort, years: list[int], variables: list[str]) -> "Sample":
@@ -37,8 +40,7 @@ class Sample:
         blanks = [
             pl.lit(None, pl.Float64).alias(v) for v in variables if v not in cohort.values.columns
         ]
-        values = cohort.values.with_columns(blanks)
-        is_absent = values.select(pl.all().count().over(cohort.design["survey_year"]) == 0)
+        cohort = replace(cohort, values=cohort.values.with_columns(blanks))
         files = cohort.described["years"].filter("has_outcome", pl.col("survey_year").is_in(years))
         is_synthetic, outcome = files["is_synthetic"].any(), outcome_of(cohort.study)
         named = f"{cohort.survey.acronym} {cohort.survey.span(files['survey_year'])}"
@@ -49,8 +51,8 @@ class Sample:
             "outcome_label": outcome.label or outcome.name,
             **files.select("^.*_column$").row(-1, named=True),
         }
-        people = People.from_frames(cohort.design[rows], values[rows], cohort.categorical)
-        return cls(people, is_absent[rows].to_numpy(), cohort.strata, cohort.domains[rows], about)
+        is_absent = cohort.is_absent[rows].to_numpy()
+        return cls(cohort.people(rows), is_absent, cohort.strata, cohort.domains[rows], about)
 
     def lacking(self, variables: list[str]) -> list[str]:
         """Those that it lacks altogether, or in some year."""
@@ -70,7 +72,8 @@ class Sample:
         people, (key, model) = self.people, next(iter(models.items()))
         replicates = Replicates.draw(self.strata, people, study.evaluation.replicates, study.seed)
         found = validate(models, people, self.is_absent, self.groups, replicates, with_framingham)
-        found["shift"] = shift(model, training, people, replicates)
+        measured = replace(people, values=np.where(self.is_absent, np.nan, people.values))
+        found["shift"] = shift(model, training, measured, replicates)
         ages = people.column("age") if "age" in people.variables else np.array([np.nan])
         row = self.about | head_counts(people)
         row |= {

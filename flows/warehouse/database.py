@@ -35,7 +35,7 @@ def parser() -> Connection:
 def has_schema(connection: Connection, name: str) -> bool:
     """A file that a client made, on finding no warehouse, has none of ours."""
     query = "from duckdb_tables() where schema_name = ?"
-    return connection.execute(query, [name]).fetchone() is not None
+    return bool(connection.execute(query, [name]).fetchall())
 
 
 def identifier(*parts: str) -> str:

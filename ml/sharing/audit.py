@@ -33,7 +33,7 @@ def obstacle(model: Model, training: People) -> str | None:
         )
     known = np.count_nonzero(~np.isnan(people.values), axis=0)
     if scarce := [
-        name for name, n in zip(model.variables, known, strict=True) if n < FEWEST_PEOPLE
+        name for name, n in zip(model.variables, known, strict=True) if n < 2 * FEWEST_PEOPLE
     ]:
         return f"hardly anyone has a value for {', '.join(scarce)}. List that in `drop_predictors`."
     prepared = preparation.transform(people.values)

@@ -108,11 +108,26 @@ def to_member(numbers: Numbers, width: int, variables: int) -> Member:
     return Member(str(numbers["name"]), classifier, float(numbers["share"]), reference)
 
 
+def require_sound(model: Model) -> None:
+    shares, typical = np.array([m.share for m in model.members]), model.preparation.fill_[None]
+    faults = {
+        "calibration": not np.isfinite(model.calibration).all(),
+        "shares": (shares < 0).any() or not np.isclose(shares.sum(), 1),
+        "threshold": not 0 <= model.threshold <= 1,
+        "variables": not set(model.variables) <= set(model.training_range),
+        "preparation": not np.isfinite(model.preparation.transform(typical)).all(),
+    }
+    if found := [part for part, is_faulty in faults.items() if is_faulty]:
+        raise ValueError(f"its {found[0]} cannot be right")
+
+
 def from_numbers(numbers: Numbers) -> Model:
     """Raises one of `archive.UNREADABLE` unless the parts fit together."""
     given, variables = numbers["preparation"], list(map(str, numbers["variables"]))
     preparation = restored(Preparation(given["categorical"]), given, OF_PREPARATION)
     preparation.skews_ = {int(column): shape for column, shape in given["skews"].items()}
+    if not (preparation.scale_ > 0).all():
+        raise ValueError("its scales cannot be right")
     width = preparation.transform(np.zeros((1, len(variables)))).shape[1]
     if len(preparation.owners_) != width or set(preparation.owners_) != set(range(len(variables))):
         raise ValueError("its columns do not match its variables")
@@ -125,5 +140,6 @@ def from_numbers(numbers: Numbers) -> Model:
         float(numbers["threshold"]),
         {name: [float(a), float(b)] for name, (a, b) in numbers["training_range"].items()},
     )
+    require_sound(model)
     require_unchanged(model)
     return model

@@ -68,8 +68,8 @@ def without_people(model: Model, training: People, budget: Budget, seed: int) ->
 
     known = {name: (c := training.column(name))[~np.isnan(c)] for name in model.training_range}
     ranges = {
-        name: sorted(inner_limits(values, FEWEST_PEOPLE))
+        name: list(inner_limits(values, FEWEST_PEOPLE))
         for name, values in known.items()
-        if len(values) >= FEWEST_PEOPLE
+        if len(values) >= 2 * FEWEST_PEOPLE
     }
     return replace(model, members=list(map(ready, model.members)), training_range=ranges)

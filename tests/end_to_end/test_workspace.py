@@ -134,7 +134,8 @@ def test_neither_a_table_nor_synthetic_data_replaces_a_real_cohort(
     first_run, small_years, tmp_path, capsys
 ):
     root, table = tmp_path / "workspace", tmp_path / "table.csv"
-    assert command(capsys, "build", "--data", first_run / "data", "--workspace", root)[0] == 0
+    data = year_taken_for_real(shutil.copytree(first_run / "data", tmp_path / "data"), 2014)
+    assert command(capsys, "build", "--data", data, "--workspace", root)[0] == 0
     before = contents(root)
     pl.DataFrame({"x": [0.5, 1.5, 2.0], "y": [0, 1, 1]}).write_csv(table)
     with pytest.raises(InputError, match="which this table would replace"):

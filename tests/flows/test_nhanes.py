@@ -99,6 +99,17 @@ def test_the_weight_is_that_of_the_smallest_sample(predictors, weight, cycles):
     assert batch.design["weight"].fill_null(0).to_list() == pytest.approx(expected)
 
 
+def test_a_cycle_that_lacks_one_input_lacks_the_variable(tmp_path):
+    write_cycle(tmp_path, "I")
+    write_cycle(tmp_path, "J", changes=[{"LBXTC": 300}])
+    (tmp_path / "BPQ_J.xpt").unlink()
+    settings = study("predictors=age,has_high_cholesterol", name="nhanes")
+    inputs = Inputs.of_years(store_in(tmp_path, "nhanes"), settings, tmp_path, must_be_whole=False)
+    cohort = Cohort.in_memory(settings, inputs.contents)
+    assert cohort.values["has_high_cholesterol"][120] == 1
+    assert cohort.is_absent["age", "has_high_cholesterol"][119:121].rows() == [(0, 0), (0, 1)]
+
+
 def test_a_column_of_ones_own_takes_the_weight_of_its_file(tmp_path):
     rows = write_cycle(tmp_path, "J")
     write_xpt(rows.select("SEQN", "WTSAF2YR", LBXAPB=90.0), tmp_path / "APOB_J.xpt")

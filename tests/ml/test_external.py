@@ -61,9 +61,17 @@ def test_a_planted_shift_is_found(model):
 @pytest.mark.parametrize("levels, columns", [(2, 3), (4, 6), (30, 3), (300, 4), (100, 12)])
 def test_training_people_are_known_again_and_strangers_are_not(levels, columns):
     training, strangers = np.random.default_rng(0).integers(0, levels, (2, 2000, columns)) * 1.0
-    assert overlap.by_values(training, strangers) == overlap.by_ids(training, strangers) == 0
-    assert overlap.by_ids(training, training) == 2000
+    assert not overlap.by_values(training, strangers).any()
+    assert not overlap.by_ids(training, strangers)
+    assert overlap.by_ids(training, training)
     if levels**columns > 10_000:
-        assert overlap.by_values(training, np.r_[strangers[:500], training[:500]]) >= 500
+        assert overlap.by_values(training, np.r_[strangers[:500], training[:500]])[500:].all()
     if columns == 12:
-        assert overlap.by_values(training, np.r_[strangers, training[:1]]) == 1
+        found = overlap.by_values(training, np.r_[strangers, training[:1]])
+        assert np.flatnonzero(found).tolist() == [2000]
+
+
+def test_rounding_does_not_hide_training_people():
+    training, strangers = np.random.default_rng(0).normal(50, 10, (2, 2000, 5))
+    assert overlap.by_values(training, training[:300].round()).all()
+    assert not overlap.by_values(training, strangers.round()).any()

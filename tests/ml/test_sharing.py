@@ -138,3 +138,12 @@ def test_a_tree_that_leads_out_of_bounds_or_in_a_circle_is_not_loaded(place, val
     damaged["members"][2]["classifier"]["trees"][0][0][0][place] = value
     with pytest.raises(UNREADABLE, match="malformed"):
         from_numbers(damaged)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [{"calibration": [np.nan, 1]}, {"threshold": 7}, {"members": []}, {"training_range": {}}],
+)
+def test_numbers_that_cannot_be_right_are_not_loaded(edit, numbers):
+    with pytest.raises(UNREADABLE, match="cannot be right"):
+        from_numbers(numbers | edit)

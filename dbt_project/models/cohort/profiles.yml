@@ -24,3 +24,6 @@ models:
       - name: eligible_missing_share
         data_type: double
         description: Share of eligible people who have no value.
+      - name: lacks_input
+        data_type: boolean
+        description: Whether the year has no column for something that it is made from.

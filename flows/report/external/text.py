@@ -1,6 +1,7 @@
 """An external validation in words: for the findings, the methods and the terminal."""
 
 import textwrap
+from typing import Any
 
 import polars as pl
 
@@ -20,8 +21,8 @@ def subject(one: Validation) -> str:
 def about_lacking(one: Validation) -> str:
     return when(
         one.lacking,
-        f"The external data lack {listed(one.lacking)}, wholly or in some year. There, everyone "
-        "was given the typical training value.",
+        f"The external data lack {listed(one.lacking)}, wholly or in some year. There, anyone "
+        "without a value was given the typical one of the training people.",
     )
 
 
@@ -35,6 +36,10 @@ def cautions(one: Validation) -> list[str]:
         when(
             one.row["cases"] < ENOUGH_CASES,
             f"With under {ENOUGH_CASES} cases, the validation is imprecise.",
+        ),
+        when(
+            one.metric("prevalence")["ci_low"] is None,
+            "There are too few PSUs beyond one to a stratum for any interval.",
         ),
     ]
     return list(filter(None, said))
@@ -68,7 +73,7 @@ def finding(one: Validation) -> str:
 def methods(one: Validation) -> str:
     return sentences(
         opening(one),
-        "None of them was among the training people, and the threshold was not chosen again.",
+        "None was recognised as a training person, and the threshold was not chosen again.",
         one.weighting,
         f"Intervals came from a bootstrap of {one.units}"
         f"{when(one.design_columns['stratum'], ' within strata')}.",
@@ -77,6 +82,12 @@ def methods(one: Validation) -> str:
         about_lacking(one),
         *one.notes,
     )
+
+
+def shift_in_words(one: Validation, row: dict[str, Any]) -> str:
+    name, level = row["variable"], row["level"]
+    of_level = "" if level is None else f" ({one.value_in_words(name, level)})"
+    return f"{name}{of_level} {row['standardised_difference']:+.2f}"
 
 
 def summary(one: Validation) -> str:
@@ -90,7 +101,7 @@ def summary(one: Validation) -> str:
     shift = one.external("shift").drop_nulls("standardised_difference")
     shift = shift.sort(pl.col("standardised_difference").abs(), descending=True)
     largest = shift.unique("variable", keep="first", maintain_order=True).head(5).to_dicts()
-    shifts = ", ".join(f"{r['variable']} {r['standardised_difference']:+.2f}" for r in largest)
+    shifts = ", ".join(shift_in_words(one, row) for row in largest)
     lines = [
         *one.warnings,
         f"Validation {one.id}: {one.run['outcome_label']}",
