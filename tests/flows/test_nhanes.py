@@ -100,7 +100,7 @@ def test_the_weight_is_that_of_the_smallest_sample(predictors, weight, cycles):
 
 
 def test_a_cycle_that_lacks_one_input_lacks_the_variable(tmp_path):
-    write_cycle(tmp_path, "I")
+    write_cycle(tmp_path, "I", changes=[{"BPQ100D": 1}])
     write_cycle(tmp_path, "J", changes=[{"LBXTC": 300}])
     (tmp_path / "BPQ_J.xpt").unlink()
     settings = study("predictors=age,has_high_cholesterol", name="nhanes")
