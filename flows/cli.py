@@ -11,7 +11,13 @@ from collections.abc import Sequence
 from flows.process import take_over
 from ml.errors import InputError
 
-MODULES = {"sql": "sql"} | dict.fromkeys(["score", "validate", "export"], "models")
+MODULES = {
+    "running": ("run", "demo", "build", "serve", "report"),
+    "models": ("score", "validate", "export"),
+    "sources": ("synth", "column", "files"),
+    "sql": ("sql",),
+    "status": ("status",),
+}
 
 
 def parser() -> argparse.ArgumentParser:
@@ -137,7 +143,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # a Korean label in an ASCII terminal
     if arguments.command in ("run", "demo", "build", "validate"):
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so it counts as a cancellation
-    module = MODULES.get(arguments.command, "others")
+    module = next(name for name, commands in MODULES.items() if arguments.command in commands)
     try:
         getattr(importlib.import_module(f"flows.commands.{module}"), arguments.command)(arguments)
     except BrokenPipeError:

@@ -76,3 +76,9 @@ def require_free(paths: Iterable[Path]) -> None:
     for path in paths:
         if any(path.iterdir()) if path.is_dir() else os.path.lexists(path):
             raise not_ours(path)
+
+
+def fingerprint(path: Path) -> list[int]:
+    # The change time cannot be set by a copying program, unlike the modification time.
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]

@@ -64,14 +64,19 @@ def own_relations() -> frozenset[tuple[str, str]]:
     )
 
 
+def dbt_files() -> list[Path]:
+    folders = (DBT_PROJECT / name for name in ("macros", "models", "seeds", "tests"))
+    paths = (path for folder in folders for path in folder.rglob("*"))
+    return [DBT_PROJECT / "dbt_project.yml", *sorted(filter(Path.is_file, paths))]
+
+
 @cache
 def versions() -> dict[str, str]:
-    """A hash of our own code and the versions of the libraries that shape results."""
-    folders = [PACKAGE, PACKAGE.parent / "ml"]
-    folders += [DBT_PROJECT / name for name in ("macros", "models", "seeds", "tests")]
+    """A hash of all our own code, and the versions of the libraries that shape results."""
+    paths = sorted(
+        path for folder in (PACKAGE, PACKAGE.parent / "ml") for path in folder.rglob("*")
+    )
     digest = hashlib.sha256()
-    for folder in folders:
-        for path in sorted(folder.rglob("*")):
-            if path.suffix in {".py", ".sql", ".yml", ".csv", ".html", ".R"}:
-                digest.update(path.read_bytes())
+    for path in [*(p for p in paths if p.suffix in {".py", ".html", ".R"}), *dbt_files()]:
+        digest.update(path.read_bytes())
     return {"code": digest.hexdigest()[:12]} | {name: metadata.version(name) for name in LIBRARIES}

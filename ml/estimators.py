@@ -30,6 +30,10 @@ def score_of(classifier: BaseEstimator, prepared: np.ndarray) -> np.ndarray:
     return classifier.predict_proba(prepared)[:, 1].astype(float)
 
 
+def both_classes(score: np.ndarray) -> np.ndarray:
+    return np.c_[1 - score, score]
+
+
 def parts_of(fitted: BaseEstimator) -> list[str]:
     """The names of the classes that a person's values pass through."""
     if isinstance(fitted, Pipeline):

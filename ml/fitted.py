@@ -72,6 +72,11 @@ class Model:
         return sum(member.share * reference.base_value for member, reference in pairs)
 
     @property
+    def baseline(self) -> float:
+        """The probability at the population's mean score."""
+        return float(self.probability(self.base_value))
+
+    @property
     def shap_error(self) -> float:
         pairs = zip(self.members, self.references, strict=True)
         return float(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
-from scipy import stats
+from scipy import optimize, stats
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from ml import weighted
@@ -137,7 +137,12 @@ def skew(column: np.ndarray) -> list[float]:
     limited = np.sort(column).clip(low, high)
     spread = stats.iqr(limited) or limited.std()
     sample = limited[:: -(-len(column) // PEOPLE_FOR_POWER)]
-    power = np.clip(stats.yeojohnson_normmax((sample - middle) / spread), *POWERS)
+    # yeojohnson_normmax would go on to eight decimals.
+    power = optimize.minimize_scalar(
+        lambda power: -stats.yeojohnson_llf(power, (sample - middle) / spread),
+        bounds=POWERS,
+        options={"xatol": 0.02},
+    ).x
     return [float(number) for number in (low, high, middle, spread, power)]
 
 

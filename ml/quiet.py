@@ -2,14 +2,12 @@
 
 import warnings
 
-from sklearn.exceptions import ConvergenceWarning
-from statsmodels.tools.sm_exceptions import PerfectSeparationWarning, SingularMatrixWarning
-
 
 def ignore_expected_warnings() -> None:
-    """For the whole process, since fits run on threads."""
+    """For the whole process. They go by their words, so that no library has to be loaded."""
     # The MLP and the lasso are stopped early on purpose.
-    warnings.filterwarnings("ignore", category=ConvergenceWarning, module=".*(neural_network|_sag)")
+    warnings.filterwarnings("ignore", "(?s).*converge", module=".*(neural_network|_sag)")
     # A small subgroup may be separated, and a model that learned nothing gives everyone one score.
-    warnings.filterwarnings("ignore", category=PerfectSeparationWarning)
-    warnings.filterwarnings("ignore", category=SingularMatrixWarning)
+    warnings.filterwarnings(
+        "ignore", "Perfect separation|The design matrix is rank-deficient|Matrix is sing"
+    )

@@ -17,6 +17,7 @@ from ml.people import People
 from ml.procedure import Procedure
 from ml.replicates import Replicates
 from ml.resampling import halves, ranks
+from ml.resampling.refits import refits as refitted
 from ml.settings import BUDGETS, Recipe, Selection
 
 # PSUs, people and models
@@ -40,7 +41,7 @@ def factors(sample: People, strata: np.ndarray, names: tuple[str, ...], seed: in
     )
     chosen = halves.choices(procedure, training, budget.refits)
     quick = Recipe(effort="quick", seed=seed)  # selection bears on no interval
-    refits = halves.refits(models[RECOMMENDED], training, chosen, recipe, Selection(), quick)
+    refits = refitted(models[RECOMMENDED], training, chosen, recipe, Selection(), quick)
     replicated = ranks.among_explained(shap, people, Replicates.draw(strata, test, 300, seed))
     found = ranks.uncertainty(importance, replicated, refits, len(np.unique(training.psu)))
     return importance.join(found, "variable")

@@ -4,9 +4,13 @@ import logging
 import sys
 from argparse import Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from flows.prepared.source import OPTIONS
 from ml.errors import InputError
+
+if TYPE_CHECKING:
+    from flows.study.settings import Study
 
 
 def show_progress() -> None:
@@ -27,3 +31,10 @@ def table_options(arguments: Namespace) -> dict[str, str]:
             "--set outcome=NAME."
         )
     return options
+
+
+def study_of(arguments: Namespace) -> "Study":
+    from flows.study.loading import load_study, parse_overrides, parse_study
+
+    read = parse_study if getattr(arguments, "table", None) else load_study
+    return read(arguments.study, parse_overrides(arguments.set))

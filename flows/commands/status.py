@@ -1,5 +1,8 @@
 """`knhanes status`: complete runs from the warehouse, and the others from their journal."""
 
+from argparse import Namespace
+
+from flows.commands.sql import warehouse_of
 from flows.pipeline.attempts import KILLED, unfinished
 from flows.warehouse.database import reading
 from flows.workspace import Workspace
@@ -31,3 +34,7 @@ def history(workspace: Workspace, study: str) -> str:
         for path in workspace.root.glob(f"kept/*/{study}.duckdb")
     ]
     return "\n".join(listed + kept) or f"The study {study} has not been run in {workspace.root}."
+
+
+def status(arguments: Namespace) -> None:
+    print(history(Workspace.at(arguments.workspace), warehouse_of(arguments).stem))

@@ -9,7 +9,7 @@ import polars as pl
 from flows.pipeline.cohort import Cohort
 from flows.pipeline.description import references_of, standard_population
 from flows.report.content import Content
-from flows.study.settings import Study
+from flows.study.settings import USUAL_GROUPS, Study
 
 ODDS = ["odds_ratio", "std_error", "ci_low", "ci_high", "p_value"]
 
@@ -68,7 +68,7 @@ def of_exposure(content: Content, names: dict[str, str]) -> dict[str, Any]:
             "name": names[done["variable"]],
             "kind": content.variables[done["variable"]]["kind"],
             "per": asked["per"],
-            "quantiles": (asked["groups"] or 4) if done["is_by_quantile"] else None,
+            "quantiles": (asked["groups"] or USUAL_GROUPS) if done["is_by_quantile"] else None,
             "cuts": asked["groups"] if isinstance(asked["groups"], list) else [],
             "within": [names[asked["within"]]] if asked["within"] else [],
             "reference": done["reference"],

@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -13,18 +13,21 @@ from typing import Any
 import polars as pl
 from pyarrow import ArrowInvalid, parquet
 
-from flows.files import flush, not_ours, read_json, write_json
+from flows.code import code_of
+from flows.files import fingerprint, flush, not_ours, read_json, write_json
 from flows.ingest import discovery, sides, yearly
 from flows.ingest.formats import read_table
 from flows.ingest.sides import SideFile
-from flows.project import versions
 from flows.surveys import DEFAULT, Survey
-from flows.text import year_ranges
+from flows.text import first_few, year_ranges
 from flows.workspace import SOURCES, Workspace
 from ml.errors import InputError
+from ml.parallel import Runner, serial
 
 log = logging.getLogger("knhanes")
 PREPARED = 0  # the "survey year" of a prepared table
+CONVERTED = "file_"  # begins the name of a scratch folder
+WORTH_WORKERS = 30 * 10**6  # bytes to read
 
 
 @dataclass(frozen=True)
@@ -82,12 +85,6 @@ def digests(files: Iterable[YearFile]) -> dict[str, str]:
     return {str(file.survey_year): file.digest for file in files}
 
 
-def fingerprint(path: Path) -> list[int]:
-    # The change time cannot be set by a copying program, unlike the modification time.
-    status = path.stat()
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-
-
 def stored(store: Store) -> dict[int, str]:
     """The digest of each year in the folder. A file without one is the user's own."""
     found = {}
@@ -139,30 +136,38 @@ def claim(found: dict[int, YearFile], year: YearFile) -> None:
         )
 
 
-def convert(store: Store, path: Path, found: dict[int, YearFile], is_alone: bool) -> list[File]:
-    """Writes each year of a file into scratch. A file given alone is a main file by any name."""
-    survey, scratch = store.survey, store.scratch
-    years: list[File] = []
+def converted(store: Store, path: Path, scratch: Path, is_alone: bool) -> Iterator[File]:
+    """A file that is given alone is a main file by any name."""
+    survey = store.survey
     for file in discovery.unpacked(path, survey, scratch):
-        log.info("Reading %s", file.name)
         name = file.name if file == path else f"{path.name}/{file.name}"
         if discovery.is_side_file(file, survey) and not (is_alone and file == path):
-            years += sides.convert(survey, file, name, scratch)
+            yield from sides.convert(survey, file, name, scratch)
             continue
         table = read_table(file, expected=[survey.stratum_column])
-        labels = json.dumps(yearly.labels_of(table))
+        about = {"labels": json.dumps(yearly.labels_of(table)), "mark": table.mark}
         for year, rows in yearly.split_years(survey, table):
             mark = rows.get_column(yearly.SYNTHETIC_MARK, default=pl.Series())
             main = YearFile(year, name, yearly.digest_of(rows), len(rows), mark.count() > 0)
-            years.append(main)
-            claim(found, main)
             rows.write_parquet(
                 scratch / f"{year}.parquet",
                 compression="snappy",
                 statistics=False,
-                metadata={"digest": main.digest, "labels": labels, "mark": table.mark},
+                metadata={"digest": main.digest} | about,
             )
-    return years
+            yield main
+
+
+def convert(shared: tuple[Store, Path], item: tuple[int, Path]) -> list[File] | InputError:
+    """Writes each year of a file into a scratch folder of its own."""
+    (store, data), (number, path) = shared, item
+    (scratch := store.scratch / f"{CONVERTED}{number}").mkdir(exist_ok=True)
+    try:
+        return list(converted(store, path, scratch, is_alone=path == data))
+    except InputError as error:
+        if path == data or discovery.holds_main_file(path, store.survey):
+            return error  # not raised, so that the first faulty file is the one reported
+        return [sides.unreadable(store.survey, path.name, error)]  # a zip of side files
 
 
 def require_no_real_years(store: Store) -> None:
@@ -188,25 +193,28 @@ def require_mounted(data: Path, index: dict[str, Any], gone: set[str]) -> None:
 
 
 def read_all(
-    store: Store, data: Path, index: dict[str, Any], held: dict[int, str]
+    store: Store, data: Path, index: dict[str, Any], held: dict[int, str], run: Runner
 ) -> tuple[dict[int, YearFile], list[SideFile]]:
     """Converts what has changed into the scratch folder, and brings `index` up to date."""
+    stamps, read = {}, dict[Path, list[File] | InputError]()
+    for path in discovery.find_files(data, store.survey):
+        stamps[path] = [*fingerprint(path), code_of(__name__)]
+        if discovery.is_side_file(path, store.survey):  # alone, it is read as a main file
+            stamps[path].append(path == data)
+        last = last_read(store, path)
+        is_whole = last and all(is_stored(store, file, held) for file in last)
+        if last and is_whole and index[str(path)]["fingerprint"] == stamps[path]:
+            read[path] = last
+    if changed := [path for path in stamps if path not in read]:
+        log.info("Reading %s", first_few(path.name for path in changed))
+        is_long = len(changed) > 1 and sum(p.stat().st_size for p in changed) > WORTH_WORKERS
+        done = (run if is_long else serial)("files", convert, (store, data), [*enumerate(changed)])
+        read |= zip(changed, done, strict=True)
     found: dict[int, YearFile] = {}
     side_files = []
-    for path in discovery.find_files(data, store.survey):
-        files, now = last_read(store, path), [*fingerprint(path), versions()["code"]]
-        is_whole = files and all(is_stored(store, file, held) for file in files)
-        if discovery.is_side_file(
-            path, store.survey
-        ):  # it may have been read the other way last time
-            now.append(path == data)
-        if not (files and is_whole and index[str(path)]["fingerprint"] == now):
-            try:
-                files = convert(store, path, found, is_alone=path == data)
-            except InputError as error:
-                if path == data or discovery.holds_main_file(path, store.survey):
-                    raise
-                files = [sides.unreadable(store.survey, path.name, error)]  # a zip of side files
+    for path, now in stamps.items():
+        if isinstance(files := read[path], InputError):
+            raise files
         years = [file for file in files if isinstance(file, YearFile)]
         own_sides = [file for file in files if isinstance(file, SideFile)]
         for year in years:
@@ -220,11 +228,11 @@ def read_all(
     return found, side_files
 
 
-def ingest(store: Store, data: Path) -> list[YearFile]:
+def ingest(store: Store, data: Path, run: Runner = serial) -> list[YearFile]:
     """The survey years under `data`. The stored years change only if all of them can be read."""
     index, held = read_json(store.sources), stored(store)
     store.scratch.mkdir(parents=True, exist_ok=True)
-    found, side_files = read_all(store, data, index, held)
+    found, side_files = read_all(store, data, index, held, run)
     if not found:
         raise InputError(f"{data.name} holds no file named like {store.survey.example}.")
     require_mounted(data, index, {held[year] for year in held.keys() - found})
@@ -245,10 +253,10 @@ def ingest(store: Store, data: Path) -> list[YearFile]:
     for unused in set(stored_sides(store)) - {s.path(store.folder) for s in side_files}:
         unused.unlink()
     for pattern in ("*.parquet", f"{sides.FOLDER}/*.parquet"):
-        for made in store.scratch.glob(pattern):
+        for made in sorted(store.scratch.glob(f"{CONVERTED}*/{pattern}")):
             made.chmod(0o600)
             flush(made)
-            target = store.folder / made.relative_to(store.scratch)
+            target = store.folder.joinpath(*made.relative_to(store.scratch).parts[1:])
             target.parent.mkdir(exist_ok=True)
             made.replace(target)
     if index != read_json(store.sources):

@@ -26,7 +26,7 @@ class Attempt:
     stop_if_cancelled: Callable[[], None]
     started_at: datetime = field(default_factory=now)
     token: str = field(default_factory=lambda: secrets.token_hex(2))
-    stage: str = "start"
+    stage: str = "start"  # or several, if they are under way together
 
     @property
     def run_id(self) -> str:

@@ -11,27 +11,29 @@ import numpy as np
 import polars as pl
 
 from flows.files import flush
-from flows.project import versions
+from ml.records import Tables
 
-Tables = dict[str, pl.DataFrame]
 KEPT_PER_STAGE = 2
 
 
-def key_of(*inputs: object, with_code: bool = True) -> str:
-    digest = hashlib.sha256(repr(versions() if with_code else None).encode())
+def key_of(*inputs: object) -> str:
+    """A hash of their content."""
+    digest = hashlib.sha256()
 
     def add(value: object) -> None:
-        if isinstance(value, np.ndarray):
-            digest.update(
-                repr(value.tolist()).encode() if value.dtype == object else value.tobytes()
-            )
+        if isinstance(value, bytes):
+            digest.update(value)
+        elif isinstance(value, np.ndarray):
+            add((value.shape, value.dtype))
+            add(repr(value.tolist()) if value.dtype == object else value.tobytes())
         elif isinstance(value, pl.DataFrame):
-            for column in value:
-                add(column.name)
-                is_number = column.dtype.is_numeric()
-                add(column.to_numpy() if is_number else repr(column.to_list()))
+            add(value.to_dict())
+        elif isinstance(value, pl.Series):
+            add(value.to_list() if value.dtype == pl.Binary else value.to_numpy())
         elif is_dataclass(value):
             add(vars(value))
+        elif hasattr(value, "get_params"):  # an estimator, whose repr is cut short
+            add((type(value).__name__, value.get_params(deep=False)))
         elif isinstance(value, dict | list | tuple):
             for item in value.items() if isinstance(value, dict) else value:
                 add(item)

@@ -25,6 +25,8 @@ def watching() -> Iterator[Callable[[], None]]:
     received, reported = socket.socketpair()
 
     def raise_again() -> None:
+        if threading.current_thread() is not threading.main_thread():
+            return
         with suppress(BlockingIOError):
             for number in received.recv(1024, socket.MSG_PEEK):
                 if number in ENDINGS:

@@ -5,16 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from flows.pipeline.cache import Tables
 from flows.pipeline.cohort import Cohort
-from flows.pipeline.learning import Learning, RunStage, available, stack
+from flows.pipeline.learning import Cached, Learning, available
 from flows.study.catalogue import Catalogue
 from ml.evaluation import sample_size
 from ml.explanation.additive import coefficients
 from ml.fitted import RECOMMENDED
-from ml.parallel import Runner
 from ml.people import People
-from ml.records import record
+from ml.records import Tables, record, stack
+from ml.stages.describe import Description, describe
 
 ALWAYS_ADJUSTED = ("age", "is_female")  # even where VIF drops them
 
@@ -27,14 +26,12 @@ class Choice:
     collinear: list[str]
 
     @classmethod
-    def after_selection(cls, selection: pl.DataFrame) -> "Choice":
+    def of(cls, cohort: Cohort, selection: pl.DataFrame | None) -> "Choice":
+        if selection is None:
+            return cls([n for n in cohort.study.candidates if n not in cohort.unavailable], [])
         usable = available(selection)
         collinear = usable.filter(dropped_by="vif")["variable"]
         return cls(usable["variable"].to_list(), [n for n in collinear if n not in ALWAYS_ADJUSTED])
-
-    @classmethod
-    def without_models(cls, cohort: Cohort) -> "Choice":
-        return cls([name for name in cohort.study.candidates if name not in cohort.unavailable], [])
 
 
 def cohort_steps(cohort: Cohort) -> pl.DataFrame:
@@ -66,7 +63,7 @@ def standard_population(cohort: Cohort) -> dict[int, int]:
     return {int(row["first_age"]): int(row["people"]) for row in rows}
 
 
-def of_people(cohort: Cohort, run_stage: RunStage, choice: Choice) -> Tables:
+def of_people(cohort: Cohort, cached: Cached, choice: Choice) -> Tables:
     study, eligible = cohort.study, cohort.people(cohort.eligible_rows)
     described = cohort.side("train", "test", "removed")[0] if study.is_by_row else eligible
     reason = pl.col("exclusion_reason")
@@ -77,40 +74,28 @@ def of_people(cohort: Cohort, run_stage: RunStage, choice: Choice) -> Tables:
     ages = (
         eligible.column("age") if "age_band" in groups.columns else np.full(len(eligible), np.nan)
     )
-    standard = standard_population(cohort)
-
     shown = {name: cohort.kinds[name] for name in choice.shown or study.exposure.variables}
-    adjusted = {name: shown[name] for name in choice.shown if name not in choice.collinear}
-    for_odds = adjusted, references_of(cohort), study.missing == "impute", study.seed
-
-    def compute(run: Runner) -> Tables:
-        from ml.survey import characteristics, odds, prevalence
-
-        of_predictors = (
-            odds.odds_ratios(eligible, cohort.strata, *for_odds, run) if adjusted else {}
-        )
-        return stack(
-            [
-                of_predictors,
-                prevalence.prevalence(
-                    eligible, cohort.strata, groups, ages, standard, cohort.survey.standard
-                ),
-                {
-                    "characteristics": characteristics.characteristics(
-                        described, cohort.strata, shown, study.is_by_row
-                    ),
-                    "exclusions": characteristics.exclusions(with_excluded, shown),
-                },
-            ]
-        )
-
-    people = (side.only(list(shown)) for side in (eligible, with_excluded, described))
-    inputs = *people, cohort.strata, shown, for_odds, groups, ages, standard
+    given = Description(
+        eligible=eligible.only(list(shown)),
+        in_table_1=described.only(list(shown)),
+        with_excluded=with_excluded.only(list(shown)),
+        strata=cohort.strata,
+        groups=groups,
+        ages=ages,
+        standard=standard_population(cohort),
+        standard_name=cohort.survey.standard,
+        kinds=shown,
+        adjusted=[name for name in choice.shown if name not in choice.collinear],
+        references=references_of(cohort),
+        impute=study.missing == "impute",
+        is_by_row=study.is_by_row,
+        seed=study.seed,
+    )
     collinear = pl.DataFrame({"variable": choice.collinear}, {"variable": str}).with_columns(
         note=pl.lit("left out: dropped by VIF among the training people")
     )
     more = {"odds_ratios": collinear, "steps": cohort_steps(cohort)}
-    return stack([run_stage("describe", inputs, compute), more])
+    return stack([cached("describe", describe, given), more])
 
 
 def of_models(learning: Learning, tables: Tables) -> Tables:
@@ -119,6 +104,6 @@ def of_models(learning: Learning, tables: Tables) -> Tables:
     auc = performance.filter(model=RECOMMENDED, metric="auc")["estimate"].item()
     training = learning.cohort.training.only(available(tables["selection"])["variable"].to_list())
     found = {"sample_size": sample_size.assess(training, auc)}
-    for model in learning.models(tables["models"].filter(model="logistic")).values():
+    for model in learning.trained(tables["models"].filter(model="logistic")).models().values():
         found["coefficients"] = coefficients(model, training)
     return found

@@ -1,19 +1,15 @@
 """The stage of a named exposure, from the study's settings to a question for `ml`."""
 
-from typing import TYPE_CHECKING
-
 import polars as pl
 
 from flows.ingest.coding import folded
-from flows.pipeline.cache import Tables
 from flows.pipeline.cohort import Cohort
-from flows.pipeline.learning import RunStage
+from flows.pipeline.learning import Cached
 from flows.text import year_ranges
 from ml.errors import InputError
-from ml.parallel import Runner
-
-if TYPE_CHECKING:
-    from ml.survey.exposure.question import Question
+from ml.records import Tables
+from ml.survey.exposure import stage
+from ml.survey.exposure.question import Question
 
 
 def reference_of(cohort: Cohort, name: str) -> float | None:
@@ -33,12 +29,10 @@ def reference_of(cohort: Cohort, name: str) -> float | None:
     return float(given) if named is None else named
 
 
-def question_of(cohort: Cohort, name: str) -> "Question":
-    from ml.survey.exposure.question import Question
-
+def question_of(cohort: Cohort, name: str) -> Question:
     exposure = cohort.study.exposure
     kinds = {variable: cohort.kinds[variable] for variable in exposure.variables}
-    groups, reference = exposure.groups or 4, reference_of(cohort, name)
+    groups, reference = exposure.grouping, reference_of(cohort, name)
     return Question(
         name,
         kinds,
@@ -72,26 +66,20 @@ def require_measured(cohort: Cohort, name: str) -> None:
             )
 
 
-def associations(cohort: Cohort, run_stage: RunStage) -> Tables:
+def associations(cohort: Cohort, cached: Cached) -> Tables:
     study = cohort.study
     if not (name := study.exposure.variable):
         return {}
     require_measured(cohort, name)
     eligible = cohort.people(cohort.eligible_rows).only(study.exposure.variables)
-    inputs = (
+    given = (
         eligible,
         cohort.strata,
         question_of(cohort, name),
         study.missing == "impute",
         study.seed,
     )
-
-    def compute(run: Runner) -> Tables:
-        from ml.survey.exposure import stage
-
-        return stage.associations(*inputs, run)
-
-    tables = run_stage("associations", inputs, compute)
+    tables = cached("associations", stage.associations, *given)
     named = cohort.described["levels"].filter(variable=name).select(level="value", name="label")
     yes_no = pl.col("level").replace_strict({0.0: "No", 1.0: "Yes"}, default=None)
     groups = tables["exposure_groups"].join(named, "level", "left", maintain_order="left")

@@ -5,13 +5,16 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from flows.pipeline.cohort import Cohort
-from flows.pipeline.workers import cores, duration
+from flows.pipeline.workers import cores
 from flows.study.settings import Study
+from flows.text import duration
 from ml.models import entries
 from ml.parallel import Runner, random_stream
 from ml.people import People
+from ml.records import Tables
 from ml.selection.stage import trials_for
 from ml.selection.trial import Trials, hits
 from ml.settings import BUDGETS
@@ -79,6 +82,10 @@ def cpu_seconds(cohort: Cohort, run: Runner) -> float:
     return trial_seconds(study, everyone, run) + sum(
         kinds.count(kind) * grid_seconds(study, everyone, kind, run) for kind in set(kinds)
     )
+
+
+def forecast(cohort: Cohort, run: Runner) -> Tables:
+    return {"forecast": pl.DataFrame({"cpu_seconds": [cpu_seconds(cohort, run)]})}
 
 
 def message(study: Study, cpu: float) -> str:

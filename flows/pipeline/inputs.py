@@ -14,6 +14,7 @@ from flows.pipeline.batches import Gathering, notes_on_sides
 from flows.pipeline.cache import key_of
 from flows.prepared.source import TableSource
 from flows.prepared.study import prepare
+from flows.project import versions
 from flows.study import leaks
 from flows.study.codebook import Codebook
 from flows.study.settings import Study
@@ -22,6 +23,7 @@ from flows.surveys import surveys
 from flows.warehouse import raw
 from flows.workspace import Workspace
 from ml.errors import InputError
+from ml.parallel import Runner, serial
 from ml.records import record
 
 
@@ -37,7 +39,9 @@ class Inputs:
     has_repeats: bool = False
 
     @classmethod
-    def read(cls, workspace: Workspace, study: Study, source: Path | TableSource) -> "Inputs":
+    def read(
+        cls, workspace: Workspace, study: Study, source: Path | TableSource, run: Runner = serial
+    ) -> "Inputs":
         if isinstance(source, TableSource):
             table = prepare(source, study)
             column = table.batch.design_columns.get("weight")
@@ -51,11 +55,13 @@ class Inputs:
                 has_repeats=table.has_repeats,
             )
         stored = Store.of(workspace, surveys()[study.survey])
-        return cls.of_years(stored, study, source, must_be_whole=True)
+        return cls.of_years(stored, study, source, must_be_whole=True, run=run)
 
     @classmethod
-    def of_years(cls, stored: Store, study: Study, data: Path, must_be_whole: bool) -> "Inputs":
-        survey, found = stored.survey, store.ingest(stored, data)
+    def of_years(
+        cls, stored: Store, study: Study, data: Path, must_be_whole: bool, run: Runner = serial
+    ) -> "Inputs":
+        survey, found = stored.survey, store.ingest(stored, data, run)
         files = [file for file in found if not study.years or file.survey_year in study.years]
         if not files:
             held = survey.span(file.survey_year for file in found)
@@ -103,9 +109,4 @@ class Inputs:
     @property
     def key(self) -> str:
         """Equal keys give equal results."""
-        return key_of(self.digests, self.study.result_settings)
-
-    @property
-    def cohort_key(self) -> str:
-        """Of all that dbt is given, so that no setting can be forgotten."""
-        return key_of(self.study.name, self.contents)
+        return key_of(versions(), self.digests, self.study.result_settings)

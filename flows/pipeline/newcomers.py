@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from flows.pipeline.cache import Tables
 from flows.pipeline.cohort import Cohort
 from flows.study.catalogue import outcome_of
 from flows.validation.sample import Sample
@@ -15,6 +14,7 @@ from ml.evaluation.metrics import metrics
 from ml.evaluation.predictions import Predictions
 from ml.evaluation.stage import has_enough, head_counts, named
 from ml.fitted import Key, Model
+from ml.records import Tables
 from ml.replicates import Replicates
 from ml.storage.archive import from_bytes
 
@@ -44,6 +44,10 @@ class Previous:
     run_id: str
     digests: dict[int | None, str]
     model: Frozen | None
+
+    def new_years(self, cohort: Cohort) -> list[int]:
+        years = cohort.described["years"]["survey_year"].drop_nulls()
+        return [year for year in years if year not in self.digests]
 
 
 def previous_run(workspace: Workspace, cohort: Cohort) -> Previous | None:
@@ -122,3 +126,18 @@ def validate_on(cohort: Cohort, frozen: Frozen, years: list[int]) -> Tables:
         return {}
     models = {frozen.key: frozen.model}
     return sample.tables(frozen.run_id, models, cohort.people(earlier), cohort.study)
+
+
+def by_last_model(cohort: Cohort, previous: Previous | None) -> Tables:
+    if not (previous and previous.model):
+        return {}
+    given = cohort, previous.model, previous.new_years(cohort)
+    return score_years(*given) | validate_on(*given)
+
+
+def without_outcome(cohort: Cohort, frozen: Frozen, scored: pl.DataFrame | None) -> Tables:
+    """Scores the years that lack the outcome, unless the last run's model has `scored` them."""
+    years = cohort.described["years"].filter(~pl.col("has_outcome"))["survey_year"]
+    return score_years(
+        cohort, frozen, [y for y in years if scored is None or y not in scored["survey_year"]]
+    )

@@ -3,17 +3,15 @@
 import logging
 import time
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import psutil
 
+from flows.files import fingerprint
 from flows.ingest import discovery, store
 from flows.ingest.table import IncompleteError
 from flows.pipeline import guards
-from flows.pipeline.inputs import Inputs
-from flows.pipeline.run import AsTask, directly
 from flows.report import folder
 from flows.study.settings import Study
 from flows.surveys import surveys
@@ -41,11 +39,9 @@ def age(path: Path) -> float:
 
 
 def still_arriving(paths: list[Path]) -> list[Path]:
-    before = {path: store.fingerprint(path) for path in paths}
+    before = {path: fingerprint(path) for path in paths}
     time.sleep(min(SETTLING_SECONDS, max(0, SETTLING_SECONDS - min(map(age, paths)))))
-    growing = [
-        path for path in paths if not path.exists() or store.fingerprint(path) != before[path]
-    ]
+    growing = [path for path in paths if not path.exists() or fingerprint(path) != before[path]]
     return growing or open_for_writing(paths)
 
 
@@ -70,9 +66,7 @@ def is_known(state: dict[str, Any], study: Study, data: Path, found: dict[str, s
     return bool(of_study(found)) and of_study(found) in map(of_study, seen)
 
 
-def refresh(
-    workspace: Workspace, study: Study, data: Path, as_task: AsTask = directly
-) -> str | None:
+def refresh(workspace: Workspace, study: Study, data: Path) -> str | None:
     """Returns the run's summary, or logs why there was no run. With nothing new, it only reads."""
     stored = store.Store.of(workspace, survey := surveys()[study.survey])
     known = {path: store.last_read(stored, path) for path in discovery.find_files(data, survey)}
@@ -91,18 +85,20 @@ def refresh(
         log.info(NOTHING_NEW, state["run_id"])
         return None
 
-    from flows.pipeline.study import complete, restore_report, started
+    from flows.pipeline import stages
+    from flows.pipeline.run import started
+    from flows.pipeline.study import complete, restore_report
 
-    with started(workspace, study, as_task) as run:
+    with started(workspace, study) as run:
         try:
-            inputs = run.stage("ingest", partial(Inputs.read, workspace, study, data))
+            inputs = stages.ingest(run, data)
         except IncompleteError as error:
             if min(map(age, known)) > STALLED_SECONDS:
                 raise
             log.info("%s It may still be arriving, so it is left for the next refresh.", error)
             return None
         state = workspace.state(study.name)  # another run may have ended while this one waited
-        if is_known(state, study, data, inputs.sources[str(data)] if changed else found):
+        if is_known(state, study, data, inputs.value.sources[str(data)] if changed else found):
             restore_report(run, state["run_id"])
             log.info(NOTHING_NEW, state["run_id"])
             return None

@@ -1,13 +1,11 @@
 """Writing a finished run into the next version of the warehouse."""
 
 import json
-from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 from flows.pipeline import attempts
-from flows.pipeline.cache import Tables
 from flows.pipeline.inputs import Inputs
 from flows.pipeline.run import Run
 from flows.project import versions
@@ -18,6 +16,7 @@ from flows.surveys import surveys
 from flows.warehouse import tables
 from flows.warehouse.database import Connection, connect
 from flows.warehouse.publish import publishing
+from ml.records import Tables
 
 
 def run_row(
@@ -96,9 +95,8 @@ def publish(
             "run_id": run_id,
             "summary": text,
         }
-        run.stage(
-            "report", partial(output.draft_from, run.workspace, study, draft.path, draft.report)
-        )
+        with run.stage("report"):
+            output.draft_from(run.workspace, study, draft.path, draft.report)
     for path in run.attempt.folder.glob("*.json"):
         if path != run.attempt.path:
             path.unlink()

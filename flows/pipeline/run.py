@@ -1,69 +1,115 @@
-"""One attempt at a study: how its stages are run, timed and cached."""
+"""One attempt at a study: how its stages are timed, cached and stopped."""
 
 import logging
+import threading
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
 
-from flows.pipeline.attempts import Attempt
-from flows.pipeline.cache import Cache, Tables, key_of
-from flows.pipeline.workers import Dispatcher, Pool, duration
+from flows.code import code_of
+from flows.pipeline.attempts import Attempt, attempting
+from flows.pipeline.cache import Cache, key_of
+from flows.pipeline.cluster import Cluster
+from flows.pipeline.dispatch import Dispatcher
+from flows.pipeline.workers import LostWorkerError, Pool, Processes, cores, preload
 from flows.study.settings import Study
+from flows.text import duration
+from flows.warehouse.publish import settle
 from flows.workspace import Workspace
-from ml.parallel import Runner
+from ml.records import Tables
 
 log = logging.getLogger("knhanes")
-Result = TypeVar("Result")
-AsTask = Callable[[str, Callable[[], Any]], Any]  # how the orchestrator runs one named stage
 
 
-def directly(name: str, work: Callable[[], Result]) -> Result:
-    return work()
-
-
-@dataclass
 class Run:
-    workspace: Workspace
-    study: Study
-    attempt: Attempt
-    as_task: AsTask = directly
-    seconds: dict[str, float] = field(default_factory=dict)
+    """No dataclass, so that Prefect does not look into it."""
 
-    @property
-    def cache(self) -> Cache:
-        return Cache(self.workspace.cache(self.study.name))
+    def __init__(self, workspace: Workspace, study: Study, attempt: Attempt) -> None:
+        self.workspace, self.study, self.attempt = workspace, study, attempt
+        self.cache = Cache(workspace.cache(study.name))
+        self.seconds: dict[str, float] = {}
+        self.local = Processes(count := study.workers or cores(), workspace.scratch)
+        self.pool: Pool = self.local
+        self.failures: dict[str, Exception] = {}
+        self.is_stopped = False
+        self._under_way: list[str] = []
+        self._journal = threading.Lock()
+        # Enough stages that the workers stay busy, and not so many that their rows fill the memory.
+        self._places = threading.Semaphore(count + 2 if count > 1 or study.dask_scheduler else 1)
 
-    def stage(self, name: str, work: Callable[[], Result], is_cached: bool = False) -> Result:
-        def reported() -> Result:
-            self.attempt.record(name)
-            started = time.monotonic()
-            log.info("%s: %s", name, "unchanged, so reused" if is_cached else "started")
-            with self.attempt.cancellable():
-                result = work()
-            if not is_cached:
-                self.seconds[name] = round(time.monotonic() - started, 2)
-                log.info("%s: done in %s", name, duration(self.seconds[name]))
-            return result
-
-        return self.as_task(name, reported)
-
-    def cached_folder(self, name: str, key: str, fill: Callable[[Path], None]) -> Path:
-        return self.stage(
-            name, lambda: self.cache.folder(name, key, fill), self.cache.has(name, key)
+    def warm_up(self) -> None:
+        """Has the workers load the libraries, on cores that dbt leaves idle."""
+        is_wanted = self.study.models and not self.study.dask_scheduler and self.local.count > 1
+        modules = dict.fromkeys(
+            range(self.local.count) if is_wanted else (), "ml.resampling.refits"
         )
 
-    def cached_tables(
-        self, pool: Pool, name: str, inputs: object, compute: Callable[[Runner], Tables]
-    ) -> Tables:
-        def with_workers(units: Path) -> Tables:
+        def load() -> None:
+            with suppress(LostWorkerError, OSError):  # the run has ended first
+                list(self.local(preload, None, modules))
+
+        threading.Thread(target=load, daemon=True).start()
+
+    def connect(self) -> None:
+        """From now on, units go to the study's Dask cluster, if it has one."""
+        if self.study.dask_scheduler:
+            self.pool = Cluster(self.study.dask_scheduler)
+
+    def stop(self) -> None:
+        self.is_stopped = True
+        for pool in (self.local, self.pool):
+            pool.stop()
+
+    def fail(self, stage: str, error: Exception) -> None:
+        self.failures[stage] = error
+        self.stop()
+
+    def raise_failure(self) -> None:
+        """The first that was a stage's own, if there has been any."""
+        if self.failures:
+            name = min(self.failures, key=lambda n: isinstance(self.failures[n], LostWorkerError))
+            self.attempt.stage = name
+            raise self.failures[name]
+
+    @contextmanager
+    def stage(self, name: str, is_cached: bool = False) -> Iterator[None]:
+        with self._journal:
+            self._under_way.append(name)
+            self.attempt.record(", ".join(self._under_way))
+        started = time.monotonic()
+        log.info("%s: %s", name, "unchanged, so reused" if is_cached else "started")
+        with self.attempt.cancellable():
+            yield
+        with self._journal:
+            self._under_way.remove(name)
+        if not is_cached:
+            self.seconds[name] = round(time.monotonic() - started, 2)
+            log.info("%s: done in %s", name, duration(self.seconds[name]))
+
+    def cached(self, name: str, function: Callable[..., Tables], *arguments: object) -> Tables:
+        """`function(*arguments, runner)`, unless the same code has had these arguments."""
+
+        def compute(units: Path) -> Tables:
             # Only an exhaustive stage is long enough to be worth resuming part-way.
-            return compute(
-                Dispatcher(name, pool, units if self.study.effort == "exhaustive" else None)
-            )
+            kept = units if self.study.effort == "exhaustive" else None
+            return function(*arguments, Dispatcher(name, self.pool, kept))
 
-        key = key_of(inputs)
-        return self.stage(
-            name, lambda: self.cache.tables(name, key, with_workers), self.cache.has(name, key)
-        )
+        with self._places:
+            if self.is_stopped:
+                raise LostWorkerError("The run has been stopped.")
+            key = key_of(code_of(function.__module__), arguments)
+            with self.stage(name, self.cache.has(name, key)):
+                return self.cache.tables(name, key, compute)
+
+
+@contextmanager
+def started(workspace: Workspace, study: Study) -> Iterator[Run]:
+    """A run that has the workspace to itself, after any interrupted publishing is finished."""
+    with workspace.locked(study.name), attempting(workspace, study.name) as attempt:
+        settle(workspace, study.name)
+        run = Run(workspace, study, attempt)
+        try:
+            yield run
+        finally:
+            run.stop()

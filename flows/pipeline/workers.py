@@ -1,143 +1,135 @@
-"""Where units of work run: the threads or processes of this machine, and their progress."""
+"""Units of work on this machine's cores, through joblib."""
 
-import hashlib
-import logging
-import multiprocessing
+import importlib
 import os
+import pickle
+import shutil
 import signal
+import tempfile
+import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import (
-    BrokenExecutor,
-    Executor,
-    ProcessPoolExecutor,
-    ThreadPoolExecutor,
-    as_completed,
-)
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
-from multiprocessing.connection import Connection, wait
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
-from threading import Thread
-from typing import Any
+from typing import Any, Protocol
 
-import numpy as np
+from joblib import Parallel, cpu_count, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
-from flows.files import replacing
-from flows.study.settings import Study
 from ml.errors import InputError
 from ml.parallel import Work
+from ml.quiet import ignore_expected_warnings
 
-log = logging.getLogger("knhanes")
-Pool = Callable[[Work, Any, dict[int, Any]], Iterator[tuple[int, Any]]]
-SECONDS_BETWEEN_REPORTS = 5
+ONE_BY_ONE: dict[str, Any] = {"return_as": "generator_unordered", "batch_size": 1}
+# Otherwise the C library maps each of NumPy's temporary arrays anew, which takes a tenth of a fit.
+ALLOCATION = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
+
+
+class LostWorkerError(InputError):
+    """The work was cut off, and was not itself at fault."""
+
+
+class Pool(Protocol):
+    def __call__(self, work: Work, shared: Any, items: dict[int, Any]) -> Iterator[tuple[int, Any]]:
+        """Each item's key and `work(shared, item)`, as they finish. Any thread may call it."""
+
+    def stop(self) -> None:
+        """Ends every call soon, with a `LostWorkerError`."""
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return cpu_count()
 
 
 def single_threaded() -> None:
     """One thread per unit: no oversubscription, and the same sums on any number of cores."""
     import ml.models  # noqa: F401  (loads SciPy's BLAS and OpenMP, so that they are limited too)
-    from ml.quiet import ignore_expected_warnings
 
     threadpool_limits(1)
     ignore_expected_warnings()
 
 
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} hours"
+def on_threads(label: str, work: Work, shared: Any, items: Sequence[Any]) -> list[Any]:
+    """A runner that starts at once, for work that releases the interpreter lock."""
+    return Parallel(cores(), "threading")(delayed(work)(shared, item) for item in items)
 
 
-@contextmanager
-def local(executor: Executor) -> Iterator[Pool]:
-    def pool(work: Work, shared: Any, items: dict[int, Any]) -> Iterator[tuple[int, Any]]:
-        futures = {executor.submit(work, shared, item): i for i, item in items.items()}
-        for future in as_completed(futures):
-            yield futures[future], future.result()
-
-    try:
-        yield pool
-    finally:
-        executor.shutdown(wait=False, cancel_futures=True)
-
-
-def threads(count: int) -> AbstractContextManager[Pool]:
-    """They share memory and imports, and suffice while the work releases the interpreter lock."""
-    return local(ThreadPoolExecutor(count))
-
-
-def start_process(lifeline: Connection) -> None:
-    def end_with_lifeline() -> None:
-        wait([lifeline])
+def start_worker(parent: int, folder: Path) -> None:
+    def end_with_run() -> None:
+        while os.getppid() == parent and folder.exists():
+            time.sleep(0.05)
         os._exit(0)
 
     # On Ctrl-C, scikit-learn would return a half-trained network as a finished one.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Thread(target=end_with_lifeline, daemon=True).start()
-    single_threaded()
+    threading.Thread(target=end_with_run, daemon=True).start()
+    ignore_expected_warnings()
 
 
-@contextmanager
-def processes(count: int) -> Iterator[Pool]:
-    """For the authors' grids, where scikit-learn's MLP holds the lock for most of a fit.
-
-    They end at once when their pipe closes, as it does however this process ends.
-    """
-    spawn = multiprocessing.get_context("spawn")
-    theirs, ours = spawn.Pipe(duplex=False)
-    executor = ProcessPoolExecutor(count, spawn, start_process, (theirs,))
-    try:
-        with theirs, ours, local(executor) as pool:
-            yield pool
-    except BrokenExecutor as error:
-        raise InputError(
-            "A worker process was killed, perhaps for lack of memory. The same command resumes, "
-            "and --set workers=N uses fewer."
-        ) from error
+def preload(_: None, module: str) -> None:
+    importlib.import_module(module)
 
 
-def local_pool(study: Study) -> AbstractContextManager[Pool]:
-    return (processes if study.effort == "exhaustive" else threads)(study.workers or cores())
+@lru_cache(maxsize=4)
+def opened(parcel: Path) -> Any:
+    with parcel.open("rb") as file:
+        return pickle.load(file)
 
 
-@dataclass
-class Dispatcher:
-    """The `ml.parallel.Runner` of one stage. It reports progress, and can keep finished units."""
+def unit(work: Work, parcel: Path, key: int, item: Any) -> tuple[int, Any]:
+    return key, work(opened(parcel), item)
 
-    stage: str
-    pool: Pool
-    units: Path | None = None
-    last_report: float = 0.0
-    done_before: int = 0
-    label: str = ""
 
-    def path(self, label: str, item: Any) -> Path | None:
-        name = hashlib.sha256(f"{label} {item!r}".encode()).hexdigest()[:24]
-        return self.units / f"{name}.npy" if self.units else None
+class Processes:
+    """They start when first needed, and live only as long as their folder and this process."""
 
-    def __call__(self, label: str, work: Work, shared: Any, items: Sequence[Any]) -> list[Any]:
-        paths = [self.path(label, item) for item in items]
-        results = {i: np.load(path) for i, path in enumerate(paths) if path and path.exists()}
-        if results:
-            log.info("%s: resuming after %d of %d %s", self.stage, len(results), len(items), label)
-        waiting = {i: item for i, item in enumerate(items) if i not in results}
-        started, earlier = time.monotonic(), self.done_before if label == self.label else 0
-        self.last_report = self.last_report or started
-        for done, (i, result) in enumerate(self.pool(work, shared, waiting), start=1):
-            results[i] = result
-            if (path := paths[i]) and isinstance(result, np.ndarray):
-                with replacing(path) as scratch, scratch.open("wb") as file:
-                    np.save(file, result)
-            now = time.monotonic()
-            if now - self.last_report > max(SECONDS_BETWEEN_REPORTS, (now - started) / 20):
-                left = duration((now - started) / done * (len(waiting) - done))
-                count, total = earlier + len(results), earlier + len(items)
-                log.info("%s: %s %d of %d, about %s left", self.stage, label, count, total, left)
-                self.last_report = now
-        self.label, self.done_before = label, earlier + len(items)
-        return [results[i] for i in range(len(items))]
+    def __init__(self, count: int, scratch: Path) -> None:
+        self.count, self.folder = count, Path(tempfile.mkdtemp(dir=scratch))
+        self.is_stopped = False
+        os.environ.update(ALLOCATION)
+        # joblib replaces a worker whose memory has grown, and runs its units on the next.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+
+    def __call__(self, work: Work, shared: Any, items: dict[int, Any]) -> Iterator[tuple[int, Any]]:
+        if self.count == 1:
+            for key, item in items.items():
+                self.require_running()
+                yield key, work(shared, item)
+        elif items:
+            with self.parcel(shared) as parcel:
+                yield from self.results(
+                    delayed(unit)(work, parcel, *pair) for pair in items.items()
+                )
+
+    def require_running(self) -> None:
+        if self.is_stopped:
+            raise LostWorkerError("The run has been stopped.")
+
+    @contextmanager
+    def parcel(self, shared: Any) -> Iterator[Path]:
+        """Each worker reads it once. joblib would send it with each unit, or use /dev/shm."""
+        self.require_running()
+        with tempfile.TemporaryDirectory(dir=self.folder, ignore_cleanup_errors=True) as folder:
+            with (path := Path(folder, "shared")).open("wb") as file:
+                pickle.dump(shared, file, pickle.HIGHEST_PROTOCOL)
+            yield path
+
+    def results(self, calls: Iterator[Any]) -> Iterator[tuple[int, Any]]:
+        start = {"initializer": start_worker, "initargs": (os.getpid(), self.folder)}
+        with parallel_config("loky", inner_max_num_threads=1, max_nbytes=None, **start):
+            parallel = Parallel(self.count, **ONE_BY_ONE)
+        try:
+            yield from parallel(calls)
+        except RuntimeError as error:
+            if "executor" not in str(error):
+                raise
+            raise LostWorkerError(
+                "A worker process was killed, perhaps for lack of memory. The same command "
+                "resumes, and --set workers=N uses fewer."
+            ) from error
+
+    def stop(self) -> None:
+        self.is_stopped = True
+        shutil.rmtree(self.folder, ignore_errors=True)

@@ -18,7 +18,7 @@ from flows.scoring.output import EXCEL_ROWS, OUTPUTS, with_input, write
 from flows.scoring.recode import Recoded, lacks_all, recoded
 from flows.scoring.stored import Stored
 from ml.errors import InputError
-from ml.explanation.values import of_probability
+from ml.explanation.values import contributions
 from ml.fitted import Model
 
 log = logging.getLogger("knhanes")
@@ -40,17 +40,16 @@ def reasons(
 ) -> dict[str, object]:
     """The largest contributions to the probability. A value that was filled in is no reason."""
     workers.single_threaded()
-    with workers.threads(workers.cores()) as pool:
-        found = of_probability(model, values, workers.Dispatcher("score", pool))
-    shap = np.where(is_known, found.values, np.nan)
+    found = contributions(model, values, workers.on_threads)
+    shap = np.where(is_known, found, np.nan)
     largest = np.argsort(-np.abs(shap), axis=1, kind="stable")[:, :count]
     sizes = np.take_along_axis(shap, largest, axis=1)
-    columns: dict[str, object] = {"baseline": found.base_values}
+    columns: dict[str, object] = {"baseline": np.full(len(values), model.baseline)}
     for k, (places, size) in enumerate(zip(largest.T, sizes.T, strict=True), 1):
         names = pl.Series(model.variables).gather(places)
         columns[f"factor_{k}"] = names.scatter(np.flatnonzero(np.isnan(size)), None)
         columns[f"contribution_{k}"] = pl.Series(size, nan_to_null=True)
-    return columns | {"other_factors": found.values.sum(axis=1) - np.nansum(sizes, axis=1)}
+    return columns | {"other_factors": found.sum(axis=1) - np.nansum(sizes, axis=1)}
 
 
 def id_column(table: Table, read: Collection[str]) -> str | None:
@@ -83,7 +82,7 @@ def unseen(people: Recoded, model: Model) -> np.ndarray:
     return np.array([*map(model.is_unseen, people.variables, people.values.T)]).T
 
 
-def scored(stored: Stored, people: Recoded, contributions: int) -> pl.DataFrame:
+def scored(stored: Stored, people: Recoded, count: int) -> pl.DataFrame:
     model = stored.model
     given, values = people.values[:, : len(model.variables)], people.for_model(model)
     score = model.score(values)
@@ -91,7 +90,7 @@ def scored(stored: Stored, people: Recoded, contributions: int) -> pl.DataFrame:
         "probability": model.probability(score),
         "is_flagged": score >= model.threshold,
         "score": score,
-        **(reasons(model, values, ~np.isnan(given), contributions) if contributions > 0 else {}),
+        **(reasons(model, values, ~np.isnan(given), count) if count > 0 else {}),
     }
     has_values = pl.Series(~np.isnan(given).all(axis=1))
     columns = {
@@ -114,7 +113,7 @@ def score_file(
     path: Path,
     out: Path,
     year: int | None,
-    contributions: int,
+    reason_count: int,
     sheet: str | None = None,
     ids: str | None = None,
 ) -> str:
@@ -145,7 +144,7 @@ def score_file(
     keys = {"row": np.arange(1, table.rows.height + 1)} | (
         {"id": table.as_typed(ids)} if ids else {}
     )
-    rows = pl.DataFrame(keys).hstack(scored(stored, people, contributions))
+    rows = pl.DataFrame(keys).hstack(scored(stored, people, reason_count))
     write(with_input(rows, table, ids, people.columns), out)
     lines = ["SYNTHETIC MODEL: these scores say nothing about real people."] * stored.is_synthetic
     lines += [stored.caveat] if stored.caveat else []

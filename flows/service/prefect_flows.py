@@ -1,54 +1,29 @@
-"""The two Prefect flows. Each stage of the study is one task."""
+"""The two Prefect flows."""
 
 import logging
 import textwrap
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from prefect import flow, task
+from prefect import flow
 from prefect.artifacts import (
     create_markdown_artifact,
-    create_progress_artifact,
-    update_progress_artifact,
 )
-from prefect.cache_policies import NO_CACHE
 
 from flows.pipeline.refresh import refresh
 from flows.prepared.source import TableSource
 from flows.service.parameters import Settings
 from flows.study.loading import load_study, merge, parse_overrides, parse_study
-from flows.study.settings import Study
 from flows.workspace import Workspace
 
 log = logging.getLogger("knhanes")
 log.setLevel(logging.INFO)
 
 
-class Tasks:
-    """Runs stages as tasks, and moves the run's progress bar as they finish."""
-
-    def __init__(self, study: Study) -> None:
-        self.bar: Any = None
-        self.done, self.expected = 0, 13 + 2 * len(study.variants) if study.models else 6
-
-    def __call__(self, name: str, work: Callable[[], Any]) -> Any:
-        self.bar = self.bar or create_progress_artifact(0, description="Stages finished")
-        # Results stay out of Prefect: they are large, they are health data, and we cache them.
-        found: list[Any] = []
-        as_task = task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)
-        as_task(lambda: found.append(work()))()
-        self.done += 1
-        update_progress_artifact(self.bar, min(99, 100 * self.done / self.expected))
-        return found[0]
-
-    def finish(self, summary: str | None) -> None:
-        if self.bar:
-            update_progress_artifact(self.bar, 100)
-        if summary:
-            # Indented, it is a code block, in which users' labels cannot become markup.
-            text = textwrap.indent(summary, "    ")
-            create_markdown_artifact(text, key="summary", description="Summary")
+def show(summary: str | None) -> None:
+    if summary:
+        # Indented, it is a code block, in which users' labels cannot become markup.
+        text = textwrap.indent(summary, "    ")
+        create_markdown_artifact(text, key="summary", description="Summary")
 
 
 @flow(name="study", persist_result=False)
@@ -77,8 +52,7 @@ def study_flow(
     changes = merge(parse_overrides(overrides or []), typed)
     chosen = (parse_study if table else load_study)(study, changes)
     source = TableSource(Path(data), **table) if table else Path(data)
-    tasks = Tasks(chosen)
-    tasks.finish(summary := run_study(Workspace.at(workspace), chosen, source, tasks))
+    show(summary := run_study(Workspace.at(workspace), chosen, source))
     return summary
 
 
@@ -95,5 +69,4 @@ def refresh_flow(
         overrides: Changes to the study's settings, as KEY=VALUE.
     """
     chosen = load_study(study, parse_overrides(overrides or []))
-    tasks = Tasks(chosen)
-    tasks.finish(refresh(Workspace.at(workspace), chosen, Path(data), tasks))
+    show(refresh(Workspace.at(workspace), chosen, Path(data)))

@@ -231,6 +231,9 @@ class Population(Section):
     ] = Field(default={}, description="Further conditions, each a label and a formula.")
 
 
+USUAL_GROUPS = 4
+
+
 class Exposure(Section):
     variable: str | None = Field(
         default=None, description="The variable whose odds ratios to give."
@@ -260,6 +263,10 @@ class Exposure(Section):
         self.adjust = [list(dict.fromkeys(names)) for names in self.adjust]
         self.subgroups = list(dict.fromkeys(self.subgroups))
         return self
+
+    @property
+    def grouping(self) -> int | list[float]:
+        return self.groups or USUAL_GROUPS
 
     @property
     def covariates(self) -> list[str]:

@@ -9,7 +9,6 @@ from typing import Any
 import polars as pl
 
 from flows.pipeline import workers
-from flows.pipeline.cache import Tables
 from flows.pipeline.trained_on import people_of, training_people
 from flows.prepared.source import TableSource
 from flows.report import folder, output
@@ -30,6 +29,7 @@ from ml.errors import InputError
 from ml.evaluation.stage import MIN_OF_EACH, has_enough
 from ml.fitted import Key, Model
 from ml.people import People
+from ml.records import Tables
 from ml.storage.archive import from_bytes
 
 log = logging.getLogger("knhanes")

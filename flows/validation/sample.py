@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from flows.pipeline import attempts
-from flows.pipeline.cache import Tables, key_of
+from flows.pipeline.cache import key_of
 from flows.pipeline.cohort import Cohort
 from flows.study.catalogue import outcome_of
 from flows.study.settings import Study
@@ -16,6 +16,7 @@ from ml.evaluation.shift import shift
 from ml.evaluation.stage import head_counts
 from ml.fitted import Key, Model
 from ml.people import People
+from ml.records import Tables
 from ml.replicates import Replicates
 
 
@@ -87,7 +88,7 @@ class Sample:
             "notes": json.dumps(self.notes, ensure_ascii=False),
         }
         found["validations"] = pl.DataFrame([row]).fill_nan(None)
-        name = key_of(run_id, people, self.about, with_code=False)[:8]
+        name = key_of(run_id, people, self.about)[:8]
         return {
             f"external_{table}": rows.with_columns(validation_id=pl.lit(name))
             for table, rows in found.items()

@@ -11,8 +11,10 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from ml.estimators import score_of
+from ml.explanation.kernels import along_kernel
 from ml.explanation.trees import along_trees
 from ml.fitted import Reference
+from ml.kernels import kernel_of
 from ml.trees import trees_of
 
 Predict = Callable[[np.ndarray], np.ndarray]
@@ -42,10 +44,15 @@ class Paths:
 
     def __init__(self, classifier: BaseEstimator, owners: np.ndarray) -> None:
         self.owners, self.width = owners, owners.max() + 1
-        trees = trees_of(classifier)
-        self.along = (
-            partial(along_trees, trees) if trees else partial(along, partial(score_of, classifier))
-        )
+        self.classifier = classifier
+
+    def walker(self, people: np.ndarray) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+        """The quickest way that gives what `along` does."""
+        if trees := trees_of(self.classifier):
+            return partial(along_trees, trees, people)
+        if kernel := kernel_of(self.classifier):
+            return along_kernel(kernel, people)
+        return partial(along, partial(score_of, self.classifier), people)
 
     def steps(self, people: np.ndarray, starts: np.ndarray, orders: np.ndarray) -> np.ndarray:
         """Each variable's step from each start, shaped (starts, variables, people).
@@ -53,11 +60,12 @@ class Paths:
         Every order is also walked backwards. The pair is exact for two-way interactions.
         """
         found, count = [], -(-ROWS_AT_ONCE // (2 * len(people)))
+        walk = self.walker(people)
         for first in range(0, len(starts), count):
             some = slice(first, first + count)
             places = np.argsort(np.vstack([orders[some], orders[some, ::-1]]), axis=1)
             turns = np.ascontiguousarray(places[:, self.owners] + 1, np.int32)
-            scores = self.along(people, np.tile(starts[some], (2, 1)), turns)
+            scores = walk(np.tile(starts[some], (2, 1)), turns)
             taken = np.take_along_axis(np.diff(scores, axis=1), places[:, :, None], axis=1)
             found.append(np.mean(np.split(taken, 2), axis=0))
         return np.concatenate(found)

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from ml.explanation import summaries
-from ml.explanation.values import explanations
+from ml.explanation.values import of_scores
 from ml.fitted import RECOMMENDED, Model
 from ml.parallel import Runner, random_stream, serial
 from ml.people import People
@@ -51,7 +51,7 @@ def explain(
     """SHAP tables for the models of one procedure, and for the average of some of them."""
     variables = tuple(next(iter(models.values())).variables)
     own = people.only(variables)
-    shap = {name: found.values for name, found in explanations(models, own.values, run).items()}
+    shap = of_scores(models, own.values, run)
     sizes = {name: summaries.mean_absolute(v, people) for name, v in shap.items()}
     signs = {name: summaries.directions(found, own) for name, found in shap.items()}
     keys = (

@@ -1,4 +1,4 @@
-"""Whole models' SHAP values, as `shap.Explanation`s over the people's own variables."""
+"""Whole models' SHAP values, over the people's own variables."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -52,31 +52,27 @@ def chunk_of(shared: tuple[dict[str, Model], np.ndarray], item: tuple[str, int])
     )
 
 
-def explanations(
+def of_scores(
     models: dict[str, Model], values: np.ndarray, run: Runner = serial
-) -> dict[str, "shap.Explanation"]:
+) -> dict[str, np.ndarray]:
     """Of each model's score, for people with these values of its variables."""
-    import shap
-
     starts = range(0, len(values), CHUNK)
     items = [(name, first) for name in models for first in starts]
     chunks = iter(run("SHAP values", chunk_of, (models, values), items))
-    return {
-        name: shap.Explanation(
-            np.vstack([next(chunks) for _ in starts]),
-            np.full(len(values), model.base_value),
-            values,
-            feature_names=model.variables,
-        )
-        for name, model in models.items()
-    }
+    return {name: np.vstack([next(chunks) for _ in starts]) for name in models}
 
 
-def of_probability(model: Model, values: np.ndarray, run: Runner = serial) -> "shap.Explanation":
-    """Rescaled from the score, so that each person's add up to their probability."""
-    found, score = explanations({"": model}, values, run)[""], model.score(values)
-    baseline = float(model.probability(model.base_value))
-    moved, gained = score - model.base_value, model.probability(score) - baseline
-    found.values = found.values * (gained / np.where(moved == 0, 1, moved))[:, None]
-    found.base_values = np.full(len(values), baseline)
-    return found
+def contributions(model: Model, values: np.ndarray, run: Runner = serial) -> np.ndarray:
+    """Rescaled from the score, so that they lead from the baseline to each probability."""
+    found, score = of_scores({"": model}, values, run)[""], model.score(values)
+    moved, gained = score - model.base_value, model.probability(score) - model.baseline
+    return found * (gained / np.where(moved == 0, 1, moved))[:, None]
+
+
+def of_probability(model: Model, values: np.ndarray) -> "shap.Explanation":
+    import shap
+
+    baseline = np.full(len(values), model.baseline)
+    return shap.Explanation(
+        contributions(model, values), baseline, values, feature_names=model.variables
+    )

@@ -48,7 +48,7 @@ def without_each(
     found = []
     for fold in folds:
         others = people.take(people.fold != fold)
-        models = clone(procedure).fit(others, within(f"outer fold {fold}", run)).models_
+        models = clone(procedure).fit(others, within(f"without fold {fold}", run)).models_
         found.append(verdicts({name: models[name] for name in wanted}, people, fold))
     return pl.concat(found)
 

@@ -8,9 +8,10 @@ from sklearn.base import BaseEstimator
 
 from ml.estimators import parts_of
 from ml.fitted import Member, Model, Reference
+from ml.kernels import Kernel, kernel_of
 from ml.prepare import Preparation, Splines
 from ml.storage.archive import require_unchanged
-from ml.storage.plain import Forest, Kernel, Network
+from ml.storage.plain import Forest, Network
 from ml.trees import Tree, Trees, trees_of
 
 Numbers = dict[str, Any]
@@ -44,6 +45,8 @@ def of_classifier(fitted: Any) -> Numbers | None:
     """None for any other kind, which may hold people's rows, as an exact SVM does."""
     if trees := trees_of(fitted):
         return {"kind": "trees", **trees._asdict()}
+    if kernel := kernel_of(fitted):
+        return {"kind": "kernel", **vars(kernel)}
     match parts_of(fitted):
         case ["MLPClassifier"]:
             layers = {"weights": fitted.coefs_, "biases": fitted.intercepts_}
@@ -51,16 +54,6 @@ def of_classifier(fitted: Any) -> Numbers | None:
         case ["Splines", "LogisticRegression"]:
             layers = {"weights": [fitted[1].coef_.T], "biases": [fitted[1].intercept_]}
             return {"kind": "splines", **layers, **learned(fitted[0], OF_SPLINES)}
-        case ["GroupNystroem", "LinearSVC", "PlattScaled"]:
-            kernel, machine = fitted.estimator_[0].map_, fitted.estimator_[1]
-            slope, level = fitted.sigmoid_.coef_.item(), fitted.sigmoid_.intercept_.item()
-            return {
-                "kind": "kernel",
-                "centers": kernel.components_,
-                "coefficients": slope * machine.coef_[0] @ kernel.normalization_,
-                "intercept": slope * machine.intercept_.item() + level,
-                "gamma": kernel.gamma,
-            }
     return None
 
 

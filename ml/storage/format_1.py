@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from ml.estimators import both_classes
 from ml.explanation.reference import enough, references_for
 from ml.fitted import Member, Model, Reference
+from ml.kernels import Kernel
 from ml.prepare import Preparation
 from ml.settings import BUDGETS
-from ml.storage.plain import Forest, Kernel, Network, both_classes
+from ml.storage.plain import Forest, Network
 from ml.trees import Trees, from_nodes
 
 

@@ -4,15 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
-from sklearn.metrics.pairwise import rbf_kernel, sigmoid_kernel
 
+from ml.estimators import both_classes
 from ml.trees import Trees, booster_of
 
 ACTIVATIONS = {"relu": lambda units: np.maximum(units, 0), "tanh": np.tanh, "logistic": expit}
-
-
-def both_classes(score: np.ndarray) -> np.ndarray:
-    return np.c_[1 - score, score]
 
 
 @dataclass(frozen=True)
@@ -26,20 +22,6 @@ class Network:
         for weight, bias in zip(self.weights[1:], self.biases[1:], strict=True):
             units = weight.T @ ACTIVATIONS[self.activation](units) + bias[:, None]
         return both_classes(expit(units[0].astype(float)))
-
-
-@dataclass(frozen=True)
-class Kernel:
-    centers: np.ndarray
-    coefficients: np.ndarray
-    intercept: float
-    gamma: float
-    kernel: str
-
-    def predict_proba(self, values: np.ndarray) -> np.ndarray:
-        pair, gamma = (values.astype(float), self.centers.astype(float)), self.gamma
-        near = rbf_kernel(*pair, gamma) if self.kernel == "rbf" else sigmoid_kernel(*pair, gamma, 0)
-        return both_classes(expit(near @ self.coefficients + self.intercept))
 
 
 class Forest:

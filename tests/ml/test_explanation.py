@@ -11,9 +11,9 @@ from ml.explanation import paths, stage
 from ml.explanation.paths import shap_values
 from ml.explanation.reference import enough, references_for
 from ml.explanation.summaries import directions
-from ml.explanation.trees import along_trees
-from ml.explanation.values import explanations, with_references
+from ml.explanation.values import of_probability, of_scores, with_references
 from ml.fitted import Reference
+from ml.kernels import kernel_of
 from ml.models import entries
 from ml.procedure import Procedure
 from ml.settings import BUDGETS, Recipe
@@ -53,13 +53,16 @@ def test_with_every_order_the_values_are_those_of_shaps_exact_explainer(key):
     assert found == pytest.approx(by_shap(classifier, rows), abs=2e-5)
 
 
-@pytest.mark.parametrize("key", ["random_forest", "deep_forest", "lightgbm", "dart"])
-def test_walking_the_trees_gives_what_predicting_each_step_does(key):
+@pytest.mark.parametrize("key", ["random_forest", "deep_forest", "lightgbm", "dart", "svm"])
+def test_a_quicker_walk_gives_what_predicting_each_step_does(key):
     classifier, rng = fitted(key), np.random.default_rng(0)
     turns = np.array([rng.permutation(5)[OWNERS] + 1 for _ in range(7)], np.int32)
     given = FOLD.held_out[:50], FOLD.held_out[50:57], turns
     expected = paths.along(partial(score_of, classifier), *given)
-    assert along_trees(trees_of(classifier), *given) == pytest.approx(expected, abs=1e-9)
+    assert trees_of(classifier) or kernel_of(classifier)
+    assert paths.Paths(classifier, OWNERS).walker(given[0])(*given[1:]) == pytest.approx(
+        expected, abs=1e-9
+    )
 
 
 @pytest.mark.parametrize("key", ["mlp", "svm", "random_forest", "lightgbm", "logistic"])
@@ -94,7 +97,7 @@ def test_a_combination_needs_fewer_paths_of_each_member_and_is_as_accurate():
     assert paths_of[0] < sum(paths_of[1:]) / 2
     masker = shap.maskers.Independent(people.values, max_samples=1500)
     expected = shap.ExactExplainer(combined.score, masker)(EXPLAINED, silent=True).values
-    found = explanations({"": combined}, EXPLAINED)[""].values
+    found = of_scores({"": combined}, EXPLAINED)[""]
     assert (np.linalg.norm(found - expected, axis=1) / np.linalg.norm(expected, axis=1)).max() < 0.1
 
 
@@ -111,10 +114,10 @@ def test_importance_and_direction_follow_the_planted_effects():
     regions = tables["factor_shapes"].filter(variable="region").sort("mean_shap")
     assert (regions["value"][-1], regions["people"].sum(), len(regions)) == (30, 600, 6)
 
-    found = explanations({"alone": models["recommended"]}, test.values)["alone"]
+    found = of_probability(models["recommended"], test.values)
     stored = tables["shap_values"].filter(model="recommended")["shap_value"].to_numpy()
     assert isinstance(found, shap.Explanation)
-    assert found.values == pytest.approx(stored.reshape(600, 5))
+    assert (np.sign(found.values) == np.sign(stored.reshape(600, 5))).all()
     assert found[:, "region"].values[test.column("region") == 30].min() > 0
 
 

@@ -14,6 +14,7 @@ from ml.fitted import RECOMMENDED
 from ml.procedure import Procedure
 from ml.replicates import Replicates
 from ml.resampling import halves, outer_folds, ranks
+from ml.resampling.refits import refits as refitted
 from ml.settings import BUDGETS, Fitting, Recipe, Selection
 from tests.support import planted, with_column, with_outcome, with_region
 
@@ -75,7 +76,7 @@ def test_refits_tell_a_strong_factor_from_twins_and_not_the_twins_from_each_othe
     importance = summaries.importance(test.variables, sizes, signs)
 
     chosen = halves.choices(procedure, training, 12)
-    refits = halves.refits(models[""], training, chosen, QUICK, Selection(), QUICK)
+    refits = refitted(models[""], training, chosen, QUICK, Selection(), QUICK)
     replicated = ranks.among_explained(
         shap, test, Replicates.draw(np.zeros(267, int), test, 100, 0)
     )

@@ -4,13 +4,14 @@ from flows.report.content import Content
 from flows.report.exposure.results import Exposure
 from flows.report.methods.inference import imputing, names_of_tests
 from flows.report.words import amount, counted, mid_sentence, sentences, when
+from flows.study.settings import USUAL_GROUPS
 from flows.text import listed
 
 
 def definition(exposure: Exposure) -> str:
     content, done, variable = exposure.content, exposure.done, exposure.variable
     labels = "; ".join(group["label"] for group in exposure.groups.values())
-    asked = exposure.settings["groups"] or 4
+    asked = exposure.settings["groups"] or USUAL_GROUPS
     entered = {
         "continuous": f"It was analysed {exposure.unit}, and in {len(exposure.groups)} groups "
         + (f"cut at {content.weighted}quantiles" if done["is_by_quantile"] else "with fixed limits")

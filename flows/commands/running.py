@@ -1,21 +1,23 @@
-"""The commands that run, build or describe a study."""
+"""The commands that run a study, or a part of it."""
 
 import os
+import re
+import sys
 from argparse import Namespace
 from pathlib import Path
 
-from flows.commands.common import absolute, show_progress, table_options
+from flows.commands.common import absolute, show_progress, study_of, table_options
 from flows.files import private, read_json, write_json
-from flows.study.loading import BUNDLED, load_study, parse_overrides, parse_study
-from flows.study.settings import Study, parse_years
+from flows.pipeline.reruns import Request, with_paths
+from flows.study.loading import (
+    BUNDLED,
+    merge,
+    parse_overrides,
+    read_settings,
+)
 from flows.surveys import DEFAULT, surveys
 from flows.workspace import Workspace
 from ml.errors import InputError
-
-
-def study_of(arguments: Namespace) -> Study:
-    read = parse_study if getattr(arguments, "table", None) else load_study
-    return read(arguments.study, parse_overrides(arguments.set))
 
 
 def flow_parameters(arguments: Namespace, data: str) -> dict[str, object]:
@@ -27,20 +29,35 @@ def flow_parameters(arguments: Namespace, data: str) -> dict[str, object]:
     }
 
 
-def run(arguments: Namespace) -> None:
+def request_of(arguments: Namespace) -> Request | None:
+    """None where the name or the survey is wrong, which loading the study goes on to explain."""
     from flows.ingest.discovery import find_files
+
+    settings = merge(read_settings(arguments.study), parse_overrides(arguments.set))
+    name, survey = str(settings.get("name")), surveys().get(str(settings.get("survey", DEFAULT)))
+    path = absolute(arguments.table or arguments.data)
+    if not (survey and re.fullmatch(r"[\w-]+", name)) or (arguments.table and not path.is_file()):
+        return None
+    files = [path] if arguments.table else find_files(path, survey)
+    given = settings, table_options(arguments), str(path)
+    return Request.of(Workspace.at(arguments.workspace), name, given, files)
+
+
+def run(arguments: Namespace) -> None:
     from flows.prepared.roles import with_outcome
     from flows.prepared.source import TableSource
     from flows.service.server import prefect_api
 
-    # What can be refused at once is, before Prefect is started.
-    table = table_options(arguments)
+    # What can be answered or refused at once is, before Prefect is started.
+    request, table = request_of(arguments), table_options(arguments)
+    if request and not os.environ.get("PREFECT_API_URL") and (state := request.answered_by()):
+        print(f"Nothing has changed since run {state['run_id']}.", file=sys.stderr)
+        print(with_paths(state["summary"], request.workspace, request.study))
+        return
     study = study_of(arguments)
     if arguments.table:
         with_outcome(TableSource(Path(arguments.table), **table), study)
     parameters = flow_parameters(arguments, arguments.table or arguments.data)
-    if arguments.data:
-        find_files(absolute(arguments.data), surveys()[study.survey])
     os.environ.setdefault("PREFECT_LOGGING_LEVEL", "CRITICAL")
     os.environ.setdefault("PREFECT_SERVER_LOGGING_LEVEL", "CRITICAL")
     os.environ.setdefault("PREFECT_LOGGING_INTERNAL_LEVEL", "CRITICAL")
@@ -49,7 +66,9 @@ def run(arguments: Namespace) -> None:
 
         show_progress()
         columns = {"outcome": ""} | table if arguments.table else None
-        print(study_flow(**parameters, table=columns), flush=True)  # type: ignore[call-overload]
+        print(summary := study_flow(**parameters, table=columns), flush=True)  # type: ignore[call-overload]
+    if request:
+        request.remember(summary)
 
 
 def demo(arguments: Namespace) -> None:
@@ -76,7 +95,7 @@ def demo(arguments: Namespace) -> None:
 
 
 def build(arguments: Namespace) -> None:
-    from flows.pipeline.study import build_only
+    from flows.pipeline.build import build_only
 
     show_progress()
     print(
@@ -95,20 +114,6 @@ def serve(arguments: Namespace) -> None:
     )
 
 
-def synth(arguments: Namespace) -> None:
-    from flows.synthetic.files import write_years
-
-    try:
-        years = parse_years(arguments.years)
-    except ValueError as error:
-        raise InputError(f"--years: {error}.") from error
-    show_progress()
-    paths = write_years(
-        absolute(arguments.out), years, arguments.scale, arguments.format, abs(arguments.seed)
-    )
-    print(*paths, sep="\n")
-
-
 def report(arguments: Namespace) -> None:
     from flows.commands.sql import warehouse_of
     from flows.report import folder, output
@@ -124,35 +129,3 @@ def report(arguments: Namespace) -> None:
         settle(workspace, name)
         output.rewrite(workspace, name)
     print(workspace.report(name) / folder.PAGE)
-
-
-def status(arguments: Namespace) -> None:
-    from flows.commands.sql import warehouse_of
-    from flows.commands.status import history
-
-    print(history(Workspace.at(arguments.workspace), warehouse_of(arguments).stem))
-
-
-def column(arguments: Namespace) -> None:
-    from flows.commands.column import describe
-    from flows.ingest.discovery import surveys_in
-    from flows.ingest.store import Store, ingest, stored
-
-    workspace, survey = Workspace.at(arguments.workspace), surveys()[study_of(arguments).survey]
-    if arguments.data:
-        present = surveys_in(absolute(arguments.data))
-    else:
-        present = [other for other in surveys().values() if stored(Store.of(workspace, other))]
-    store = Store.of(workspace, present[0] if len(present) == 1 else survey)
-    if arguments.data:
-        show_progress()
-        with workspace.locked():
-            ingest(store, absolute(arguments.data))
-    print(describe(store, arguments.name))
-
-
-def files(arguments: Namespace) -> None:
-    from flows.commands.files import addresses
-
-    show_progress()
-    print(*addresses(study_of(arguments)), sep="\n")
