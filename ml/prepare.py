@@ -129,6 +129,16 @@ def preparation_for(people: People, settings: Fitting, fewest_people: int = 1) -
     return unfitted.fit(people.values, sample_weight=people.weight)
 
 
+def best_power(values: np.ndarray) -> float:
+    """By maximum likelihood, to two decimals, where `yeojohnson_normmax` insists on eight."""
+    stretch = np.mean(np.sign(values) * np.log1p(np.abs(values)))
+
+    def misfit(power: float) -> float:
+        return np.log(stats.yeojohnson(values, power).std()) - (power - 1) * stretch
+
+    return optimize.minimize_scalar(misfit, bounds=POWERS, options={"xatol": 0.01}).x
+
+
 def skew(column: np.ndarray) -> list[float]:
     """The limits, middle, spread and Yeo-Johnson power that make a measurement symmetric."""
     low, middle, high = np.quantile(column, [TAIL, 0.5, 1 - TAIL])
@@ -137,12 +147,7 @@ def skew(column: np.ndarray) -> list[float]:
     limited = np.sort(column).clip(low, high)
     spread = stats.iqr(limited) or limited.std()
     sample = limited[:: -(-len(column) // PEOPLE_FOR_POWER)]
-    # yeojohnson_normmax would go on to eight decimals.
-    power = optimize.minimize_scalar(
-        lambda power: -stats.yeojohnson_llf(power, (sample - middle) / spread),
-        bounds=POWERS,
-        options={"xatol": 0.02},
-    ).x
+    power = best_power((sample - middle) / spread)
     return [float(number) for number in (low, high, middle, spread, power)]
 
 

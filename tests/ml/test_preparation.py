@@ -9,7 +9,7 @@ from scipy import stats
 
 from ml import balancing
 from ml.balancing import Rows
-from ml.prepare import Preparation, Splines
+from ml.prepare import Preparation, Splines, best_power
 from ml.settings import Balancing, Recipe
 from ml.training.folds import make_fold
 from tests.support import planted, with_region
@@ -111,3 +111,9 @@ def test_thinning_keeps_the_prevalence_and_spares_a_small_cohort():
         np.average(rows.outcome, weights=rows.weight)
     )
     assert len(balancing.thinned(rows.take(np.arange(5000)), 3, 0).outcome) == 5000
+
+
+@pytest.mark.parametrize("spread", [0.1, 0.5, 1])
+def test_the_power_is_scipys(spread):
+    values = np.random.default_rng(0).lognormal(0, spread, 500) - 1
+    assert best_power(values) == pytest.approx(stats.yeojohnson_normmax(values), abs=0.01)
