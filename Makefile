@@ -22,8 +22,8 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 	$(BIN)/sqlfluff lint dbt_project/models dbt_project/tests
 
-bench: .venv/.bench
-	$(BIN)/python -m benchmarks.speed
+bench: .venv/.bench .venv/released/.done
+	$(BIN)/python -m benchmarks.speed $(CURDIR)/.venv/released/bin/knhanes
 	$(BIN)/python -m benchmarks.scale
 
 bench-real: .venv/.bench .venv/peers/.done

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -11,14 +12,21 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.measure import KNHANES, Cost, command
+from benchmarks.measure import COSTS, KNHANES, Cost, command, show
 
-ONE_VARIANT = "`run`, one variant"
-WHOLE_STUDY = "`run`, four variants"
+SMALL_YEAR = "`run`, one year of 2,944 people"
+WHOLE_STUDY = "`run`, twelve years"
+RERUN = "`run` again, nothing changed"
+IDLE = "`refresh/scheduled`, nothing new"
+BUILD = "`build`, twelve years"
+SCORE = "`score`, 100,000 people"
+# The most wall time, against the last release's.
+TARGETS = {SMALL_YEAR: 1, WHOLE_STUDY: 2.5, RERUN: 1 / 3, IDLE: 1 / 3, BUILD: 0.5, SCORE: 0.5}
 STACK = """
 import glob, sys, polars as pl
 years = [pl.read_parquet(path).select(pl.exclude("^zz_.*$")) for path in glob.glob(sys.argv[1])]
-pl.concat(years, how="diagonal").sample(int(sys.argv[3]), seed=0).write_csv(sys.argv[2])
+rows = pl.concat(years, how="diagonal")
+rows.sample(100_000, with_replacement=True, seed=0).write_csv(sys.argv[2])
 """
 
 
@@ -45,9 +53,9 @@ def watched(client: list[str], server: psutil.Process) -> Cost:
 
 
 @contextmanager
-def served(data: Path, workspace: Path) -> Iterator[Callable[[str], Cost]]:
+def served(program: Path, data: Path, workspace: Path) -> Iterator[Callable[[str], Cost]]:
     """Yields a function that times a deployment through the command that `serve` prints."""
-    serve = [KNHANES, "serve", "--data", data, "--workspace", workspace, "--port", "0"]
+    serve = [program, "serve", "--data", data, "--workspace", workspace, "--port", "0"]
     log = workspace.with_suffix(".log")
     with log.open("w") as output, subprocess.Popen(serve, stdout=output, stderr=output) as server:
         try:
@@ -63,40 +71,65 @@ def served(data: Path, workspace: Path) -> Iterator[Callable[[str], Cost]]:
             server.terminate()
 
 
-def costs(home: Path, seed: int) -> Iterator[tuple[str, Cost]]:
-    data, small, whole = home / "data", home / "small", home / "whole"
+def write_data(home: Path, seed: int) -> None:
+    command(KNHANES, "synth", "--out", home / "data", "--seed", seed)
+    command(
+        KNHANES, "synth", "--out", home / "small", "--seed", seed, "--years", 2020, "--scale", 0.4
+    )
+
+
+def costs(program: Path, home: Path, own: Path) -> Iterator[tuple[str, Cost]]:
+    """Of one version, on the data in `home`, with its workspaces in `own`."""
+    data, small, whole = home / "data", home / "small", own / "whole"
 
     def run(data: Path, workspace: Path, *options: str) -> Cost:
-        return command(KNHANES, "run", "--data", data, "--workspace", workspace, *options)
+        return command(program, "run", "--data", data, "--workspace", workspace, *options)
 
-    command(KNHANES, "synth", "--out", data, "--seed", seed)
-    command(KNHANES, "synth", "--out", small, "--seed", seed, "--years", 2020, "--scale", 0.4)
-    # Fills the caches that a machine makes once: compiled kernels and Prefect's empty database.
-    run(small, home / "warm", "--set", "effort=quick")
-
-    yield ONE_VARIANT, run(data, home / "one", "--set", "variants=selected_balanced")
+    # Fills the caches that a machine makes once, such as compiled code.
+    run(small, own / "warm", "--set", "effort=quick")
+    yield SMALL_YEAR, run(small, own / "year")
     yield WHOLE_STUDY, run(data, whole)
-    yield "`run` again, nothing changed", run(data, whole)
-    yield "`run`, one year of 2,944 people", run(small, home / "year")
+    yield RERUN, run(data, whole)
+    yield BUILD, command(program, "build", "--data", data, "--workspace", own / "built")
+    with served(program, data, whole) as deployment:
+        yield IDLE, deployment("refresh/scheduled")
+    with served(program, small, own / "served") as deployment:
+        yield "`study/run`, one year", deployment("study/run")
 
-    with served(small, home / "served_year") as deployment:
-        yield "`study/run`, one year of 2,944 people", deployment("study/run")
-    with served(data, home / "served") as deployment:
-        yield "`study/run`, four variants", deployment("study/run")
-        yield "`refresh/scheduled`, nothing new", deployment("refresh/scheduled")
-        command(KNHANES, "synth", "--out", data, "--seed", seed, "--years", 2019)
-        yield "`refresh/scheduled`, a thirteenth year", deployment("refresh/scheduled")
+    command(sys.executable, "-c", STACK, whole / "parquet/*.parquet", people := own / "people.csv")
+    score = [program, "score", people, "--out", own / "scores.csv", "--workspace", whole]
+    yield SCORE, command(*score)
+    yield "The same without reasons", command(*score, "--contributions", 0)
+    yield "`report`", command(program, "report", "--workspace", whole)
+    query = "select count(*) from cohort.participants"
+    yield "`sql`", quickest(program, "sql", query, "--workspace", whole)
+    if program == KNHANES:
+        yield (
+            "`validate`, on the one year",
+            command(program, "validate", "--data", small, "--workspace", whole),
+        )
+        for what, name in (("model", "model.zip"), ("cohort", "cohort.csv")):
+            yield (
+                f"`export {what}`",
+                command(program, "export", what, "--out", own / name, "--workspace", whole),
+            )
 
-    def score(count: int, *options: object) -> Cost:
-        people, out = home / "people.csv", home / "scores.csv"
-        command(sys.executable, "-c", STACK, whole / "parquet/*.parquet", people, count)
-        return command(KNHANES, "score", people, "--out", out, "--workspace", whole, *options)
 
-    yield "`score`, 97,622 raw rows, no reasons", score(97_622, "--contributions", 0)
-    yield "`score`, 10,000 with reasons", score(10_000)
+def report(released: Path, seed: int) -> dict[str, Cost]:
+    with tempfile.TemporaryDirectory() as folder:
+        write_data(home := Path(folder), seed)
+        old, new = (
+            dict(costs(released, home, home / "old")),
+            dict(costs(KNHANES, home, home / "new")),
+        )
 
-    query, warehouse = "select count(*) from cohort.participants", str(whole / "cvd.duckdb")
-    direct = f"import duckdb; print(duckdb.connect({warehouse!r}, read_only=True).sql({query!r}))"
-    yield "`--help`", quickest(KNHANES, "--help")
-    yield "`sql`", quickest(KNHANES, "sql", query, "--workspace", whole)
-    yield "The same query through `import duckdb`", quickest(sys.executable, "-c", direct)
+    def beside(name: str) -> list[str]:
+        if name not in old:
+            return ["", "", ""]
+        ratio, most = new[name].wall / old[name].wall, TARGETS.get(name)
+        verdict = f"{most:.2g}: {'met' if ratio <= most else 'missed'}" if most else ""
+        return [f"{old[name].wall:,.2f}", f"{ratio:.2f}", verdict]
+
+    rows = ([name, *cost.cells(), *beside(name)] for name, cost in new.items())
+    show("Whole commands", ["Command", *COSTS, "0.2.0's wall s", "Ratio", "Target"], rows)
+    return new

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event, Thread
@@ -50,16 +51,28 @@ def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Co
 
 
 def command(*arguments: object) -> Cost:
-    """A whole process, start-up included."""
-    wall = time.perf_counter()
-    process = subprocess.Popen(
+    """A whole process with its workers, start-up included."""
+    wall, stop, sizes, seconds = time.perf_counter(), Event(), [0], dict[int, float]()
+    process = psutil.Popen(
         list(map(str, arguments)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
+
+    def watch() -> None:
+        while not stop.wait(0.25):
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                sizes.append(sum(member.memory_info().rss for member in family))
+                seconds.update({member.pid: sum(member.cpu_times()[:2]) for member in family})
+
+    Thread(target=watch, daemon=True).start()
     _, status, usage = os.wait4(process.pid, 0)
+    stop.set()
     if status:
         raise SystemExit(f"Failed: {arguments}")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - wall, peak / 1e9)
+    # The system counts only the workers that were waited for, and only the largest process.
+    cpu = max(usage.ru_utime + usage.ru_stime, sum(seconds.values()))
+    peak = max(*sizes, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+    return Cost(cpu, time.perf_counter() - wall, peak / 1e9)
 
 
 def machine() -> str:

@@ -1,4 +1,4 @@
-"""One variant of the study at the survey's size and at ten times that.
+"""The default study at the survey's size and at ten times that.
 
 python -m benchmarks.scale [SEED]
 
@@ -8,7 +8,6 @@ The files have only the columns that are used, which keeps the larger set to a f
 import sys
 import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 from benchmarks.measure import COSTS, KNHANES, command, machine, show
 
@@ -25,14 +24,7 @@ def rows(seed: int) -> Iterator[list[str]]:
     for scale in (1, 10):
         with tempfile.TemporaryDirectory() as data, tempfile.TemporaryDirectory() as workspace:
             command(sys.executable, "-c", WRITE, data, scale, seed)
-            options = [
-                "--data",
-                Path(data),
-                "--workspace",
-                workspace,
-                "--set",
-                "variants=selected_balanced",
-            ]
+            options = ["--data", data, "--workspace", workspace]
             yield [f"{97_622 * scale:,}", *command(KNHANES, "run", *options).cells()]
 
 

@@ -36,7 +36,7 @@ CAUSES = [name for name in truth.TERMS if " " not in name]
 def learning_from(name: str, seed: int, **size: object) -> tuple[Learning, object]:
     workers.single_threaded()
     cohort, true_values = survey(load_study(name, {"seed": seed}), seed, **size)
-    return Learning(cohort, lambda stage, inputs, compute: compute(serial)), true_values
+    return Learning(cohort, lambda _, stage, *given: stage(*given, serial)), true_values
 
 
 def full_size(name: str, seed: int) -> dict[str, list[float]]:
@@ -63,7 +63,7 @@ def full_size(name: str, seed: int) -> dict[str, list[float]]:
         true_values["true_probability"].to_numpy()[cohort.side("test")[1]], test
     )
     for ((model_name, _), model), cv_auc in zip(
-        learning.models(trained).items(), trained["cv_auc"], strict=True
+        learning.trained(trained).models().items(), trained["cv_auc"], strict=True
     ):
         predictions = Predictions.of(model, test)
         auc, margin = roc.auc(predictions.score, test), logistic.logit(predictions.probability)
@@ -88,9 +88,9 @@ def small(name: str, seed: int) -> dict[str, list[float]]:
     learning, _ = learning_from(name, seed, years=SMALL_YEARS)
     procedure = Procedure(["age_sex"], learning.cohort.study.recipe(False), [])
     model = procedure.fit(learning.cohort.training.only(CAUSES)).models_["age_sex"]
-    test = learning.cohort.test
-    aucs = roc.Roc.of(Predictions.of(model, test).score, test, learning.replicates).auc()
-    found = learning.replicates.interval(aucs, test, is_share=True)
+    test, replicates = learning.cohort.test, learning.test.replicates()
+    aucs = roc.Roc.of(Predictions.of(model, test).score, test, replicates).auc()
+    found = replicates.interval(aucs, test, is_share=True)
     target = roc.auc(model.score(population().values), population())
     return {"covered": [found["ci_low"][0] <= target <= found["ci_high"][0]]}
 

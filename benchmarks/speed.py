@@ -1,23 +1,24 @@
-"""The product against the authors' recipe and the stock libraries, in one run on the same data.
+"""The product against its last release, the authors' recipe and stock libraries, in one run.
 
-python -m benchmarks.speed [SEED]
+python -m benchmarks.speed RELEASED_KNHANES [SEED]
 """
 
 import sys
-import tempfile
 import warnings
 from pathlib import Path
 
 from benchmarks import interfaces
 from benchmarks.measure import COSTS, Cost, machine, show
 
+TOTAL = "All, against our whole study"
 
-def main(seed: int = 7) -> None:
+
+def main(released: str, seed: str = "7") -> None:
     print("Synthetic data.", machine())
-    with tempfile.TemporaryDirectory() as home:
-        whole = dict(interfaces.costs(Path(home), seed))
-    show("Whole commands", ["Command", *COSTS], ([k, *cost.cells()] for k, cost in whole.items()))
+    against_others(interfaces.report(Path(released), int(seed))[interfaces.WHOLE_STUDY], int(seed))
 
+
+def against_others(whole_study: Cost, seed: int) -> None:
     # Imported late: a child process's peak memory starts from its parent's.
     from benchmarks import authors
     from benchmarks.stages import Stages
@@ -31,10 +32,7 @@ def main(seed: int = 7) -> None:
     stages.report("Against stock libraries", with_intervals=True)
 
     recipe, aucs = authors.recipe(survey(load_study("paper"), seed)[0], stages.passed_vif, seed)
-    totals = {"All, against one of our variants": interfaces.ONE_VARIANT}
-    totals["All, against our whole study"] = interfaces.WHOLE_STUDY
-    recipe |= dict.fromkeys(totals, sum(recipe.values(), Cost()))
-    ours = stages.ours | {label: whole[command] for label, command in totals.items()}
+    recipe[TOTAL], ours = sum(recipe.values(), Cost()), stages.ours | {TOTAL: whole_study}
     rows = [
         [
             stage,
@@ -55,4 +53,4 @@ def main(seed: int = 7) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

@@ -124,7 +124,7 @@ class Stages:
         quality += f"stock {best.error:.1%} and {best.top_error:.1%}"
         if name in ("random_forest", "lightgbm"):
             asking = paths.Paths(classifier, owners)
-            asking.along = partial(paths.along, partial(score_of, classifier))
+            asking.walker = partial(partial, paths.by_predicting, partial(score_of, classifier))
             cost, _ = timed(asking.steps, people, chosen.rows, chosen.orders)
             quality += (
                 f". The paths take {walking.cpu:.1f} s, and {cost.cpu:.1f} s by predict_proba"

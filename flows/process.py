@@ -38,3 +38,4 @@ def take_over() -> None:
     os.environ.setdefault("NUMBA_CACHE_DIR", str(cache_folder() / "numba"))
     # Prefect and dbt make millions of lasting objects, which the collector would keep searching.
     gc.set_threshold(20_000)
+    atexit.register(gc.freeze)

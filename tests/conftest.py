@@ -1,11 +1,28 @@
+import os
+from contextlib import ExitStack
+
 import pytest
 
 from flows.pipeline.workers import single_threaded
 from flows.process import take_over
+from flows.service.server import prefect_api
 from flows.synthetic.files import write_years
 
 take_over()
 single_threaded()
+SERVER = ExitStack()
+
+
+def pytest_sessionstart(session):
+    """One Prefect server for the studies that run in this process, before Prefect is imported."""
+    if not session.config.getoption("numprocesses", None):  # which only hands out the tests
+        os.environ.pop("PREFECT_API_URL", None)
+        os.environ.update(PREFECT_LOGGING_LEVEL="CRITICAL", PREFECT_SERVER_LOGGING_LEVEL="CRITICAL")
+        SERVER.enter_context(prefect_api())
+
+
+def pytest_sessionfinish():
+    SERVER.close()
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@
 python -m tests.faults [KILLS]
 """
 
+import os
 import random
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from flows.synthetic.files import write_years
 from flows.warehouse.database import reading
 from tests.analyst import Analyst
 
+ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")}
 SETTINGS = [
     "effort=quick",
     "evaluation.replicates=100",
@@ -29,6 +31,7 @@ MOMENTS = [
     ("ingest", 0.3),
     ("cohort", 7),
     ("select", 1.5),
+    ("train", 1),
     ("evaluate", 1),
     ("publish", 0.5),
     ("publish", 5),
@@ -54,7 +57,10 @@ class Trial:
             self.workspace,
         ]
         return subprocess.Popen(
-            [*command, *options], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            [*command, *options],
+            env=ENVIRONMENT,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
         )
 
     def start(self) -> None:
@@ -80,7 +86,8 @@ class Trial:
 
         # A stage that is served from the cache can pass between two looks.
         order = [name for name, _ in MOMENTS]
-        while process.poll() is None and reached() not in order[order.index(stage) :]:
+        wanted = order[order.index(stage) :]
+        while process.poll() is None and not any(name in (reached() or "") for name in wanted):
             time.sleep(0.005)
         time.sleep(delay)
         process.kill()

@@ -8,16 +8,21 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from prefect import flow
 from scipy.special import expit
 
 from flows.ingest.store import Store
-from flows.pipeline.study import run_study
+from flows.pipeline import study as graph
+from flows.pipeline.run import started
+from flows.pipeline.stages import Built
+from flows.pipeline.tasks import Ref
 from flows.study.loading import load_study, parse_overrides
 from flows.surveys import surveys
 from flows.warehouse import tables
 from flows.warehouse.database import reading
 from flows.workspace import Workspace
 from ml.people import People
+from ml.records import stack
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
@@ -25,8 +30,8 @@ QUICK = ["effort=quick", "evaluation.replicates=100"]
 ONE_MODEL = [*QUICK, "models=lightgbm", "variants=selected_balanced"]
 NO_REPEATS = ["evaluation.cross_validate=false", "evaluation.refit=false"]
 TINY = [*ONE_MODEL, *NO_REPEATS]
+ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")}
 FEW = "predictors=age,is_female,bmi,stress,has_hypertension,has_diabetes"
-ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PREFECT_API_URL"}
 
 
 def study(*overrides, name="cvd"):
@@ -37,8 +42,29 @@ def study_from(settings):
     return load_study("cvd", settings)
 
 
+def in_flow(work, *arguments):
+    return flow(name="test")(lambda: work(*arguments))()
+
+
+def run_study(workspace, settings, source):
+    """The whole study in this process, which saves starting workers."""
+    settings = settings.model_copy(update={"workers": settings.workers or 1})
+    return in_flow(graph.run_study, workspace, settings, source)
+
+
+def learned(cohort, folder):
+    """The tables that the graph makes of a cohort."""
+
+    def analyse():
+        with started(Workspace.at(folder), cohort.study) as run:
+            found = graph.analyse(run, Ref(Built(None, None, cohort, None)))
+            return Ref(stack([future.result().value for future in found]))
+
+    tables = in_flow(analyse).value
+    return tables | {"models": tables["models"].drop("arrays")}  # an archive holds addresses
+
+
 def run(workspace, source, *overrides, name="cvd"):
-    """The whole study in this process, without Prefect."""
     return run_study(Workspace.at(workspace), study(*overrides, name=name), source)
 
 

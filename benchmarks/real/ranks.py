@@ -10,7 +10,7 @@ from benchmarks.measure import show
 from benchmarks.real.coverage import WIDTH, percent
 from benchmarks.real.surveys import Population
 from ml.explanation import stage, summaries
-from ml.explanation.values import explanations, with_references
+from ml.explanation.values import of_scores, with_references
 from ml.fitted import RECOMMENDED
 from ml.models import CLASSIFIERS
 from ml.people import People
@@ -35,7 +35,7 @@ def factors(sample: People, strata: np.ndarray, names: tuple[str, ...], seed: in
     procedure = Procedure(names, recipe).fit(training)
     models = with_references({RECOMMENDED: procedure.models_[RECOMMENDED]}, training, budget, seed)
     people = stage.sample(test, budget.explained, seed)
-    shap = explanations(models, people.values)[RECOMMENDED].values
+    shap = of_scores(models, people.values)[RECOMMENDED]
     importance = summaries.importance(
         people.variables, summaries.mean_absolute(shap, people), summaries.directions(shap, people)
     )

@@ -61,7 +61,8 @@ def describe(stored: Store, name: str) -> str:
                 )
                 + suggestion(name, labels)
             )
-        more = [f"... and {len(matches) - LISTED_MATCHES} more"] * (len(matches) > LISTED_MATCHES)
+        unlisted = len(matches) - LISTED_MATCHES
+        more = [f"... and {unlisted} more"] if unlisted > 0 else []
         return "\n".join(matches[:LISTED_MATCHES] + more)
     present = [year for year, columns in years.items() if wanted in columns]
     lines = [f"{name}: in {span(present)}"]

@@ -33,7 +33,7 @@ def named(columns: Iterable[pl.Series], header: Sequence[str], titles: int, name
     if titles and looks_numeric(pl.Series(given, dtype=pl.String)).sum() > len(given) / 2:
         raise InputError(f"{name}: the first full row holds numbers. Give every column a name.")
     require_distinct(given, name)
-    kept, notes = [], [f"{titles} row(s) above the header were taken for titles."] * bool(titles)
+    kept, notes = [], [f"{titles} row(s) above the header were taken for titles."] if titles else []
     for position, (column, title) in enumerate(zip(columns, names, strict=True), start=1):
         if title:
             kept.append(column.alias(title))

@@ -80,5 +80,6 @@ def read_workbook(data: bytes, name: str, wanted: str | None, expected: Collecti
     rows, position = grids[found[0]], header_position(grids[found[0]], expected)
     columns = (column_of(cells[1:]) for cells in zip(*rows[position:], strict=True))
     table = named(columns, list(map(text_of, rows[position])), position, name)
-    table.notes.extend([f"The sheet {found[0]!r} was read."] * (len(grids) > 1))
+    if len(grids) > 1:
+        table.notes.append(f"The sheet {found[0]!r} was read.")
     return table

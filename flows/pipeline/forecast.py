@@ -90,7 +90,7 @@ def forecast(cohort: Cohort, run: Runner) -> Tables:
 
 def message(study: Study, cpu: float) -> str:
     count = min(study.workers or cores(), cores())
-    here = f"{duration(cpu / count)} on {count} core{'s' * (count > 1)}"
+    here = f"{duration(cpu / count)} on {count} core{'s' if count > 1 else ''}"
     return (
         f"From the start, exhaustive effort needs roughly {duration(cpu)} of CPU time: "
         f"{'shared among the Dask workers' if study.dask_scheduler else here}. "

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -66,8 +66,13 @@ def is_known(state: dict[str, Any], study: Study, data: Path, found: dict[str, s
     return bool(of_study(found)) and of_study(found) in map(of_study, seen)
 
 
-def refresh(workspace: Workspace, study: Study, data: Path) -> str | None:
-    """Returns the run's summary, or logs why there was no run. With nothing new, it only reads."""
+def refresh(
+    workspace: Workspace, study: Study, data: Path, whole: Callable[[], Study] | None = None
+) -> str | None:
+    """Returns the run's summary, or logs why there was no run. With nothing new, it only reads.
+
+    `whole` gives the study to run, where `study` is only enough of it to look for new files.
+    """
     stored = store.Store.of(workspace, survey := surveys()[study.survey])
     known = {path: store.last_read(stored, path) for path in discovery.find_files(data, survey)}
     for note in discovery.notes_on_unknown_files(data, survey):
@@ -89,7 +94,7 @@ def refresh(workspace: Workspace, study: Study, data: Path) -> str | None:
     from flows.pipeline.run import started
     from flows.pipeline.study import complete, restore_report
 
-    with started(workspace, study) as run:
+    with started(workspace, whole() if whole else study) as run:
         try:
             inputs = stages.ingest(run, data)
         except IncompleteError as error:

@@ -146,7 +146,8 @@ def score_file(
     )
     rows = pl.DataFrame(keys).hstack(scored(stored, people, reason_count))
     write(with_input(rows, table, ids, people.columns), out)
-    lines = ["SYNTHETIC MODEL: these scores say nothing about real people."] * stored.is_synthetic
+    warning = "SYNTHETIC MODEL: these scores say nothing about real people."
+    lines = [warning] if stored.is_synthetic else []
     lines += [stored.caveat] if stored.caveat else []
     done = rows.drop_nulls("probability")
     lines.append(

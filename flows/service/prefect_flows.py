@@ -68,5 +68,6 @@ def refresh_flow(
         study: A bundled study's name, or the full path of a study file.
         overrides: Changes to the study's settings, as KEY=VALUE.
     """
-    chosen = load_study(study, parse_overrides(overrides or []))
-    show(refresh(Workspace.at(workspace), chosen, Path(data)))
+    changes = parse_overrides(overrides or [])
+    brief = parse_study(study, changes | {"models": []})  # whose libraries are slow to load
+    show(refresh(Workspace.at(workspace), brief, Path(data), lambda: load_study(study, changes)))

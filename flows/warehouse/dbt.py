@@ -1,15 +1,19 @@
 """The one module that calls dbt."""
 
+import hashlib
 import os
 import re
+import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from flows.process import PRIVACY
-from flows.project import DBT_PROJECT, PROFILES
+from flows.files import flush
+from flows.process import PRIVACY, cache_folder
+from flows.project import DBT_PROJECT, PROFILES, dbt_files
 from flows.warehouse.database import connect
 from ml.errors import InputError
 
@@ -17,8 +21,7 @@ from ml.errors import InputError
 STRUCTURE = ("test_name:has_key", "test_name:relationships", "test_name:accepted_values")
 COHORT = ("--exclude", "path:models/report", *STRUCTURE)
 REPORT = ("--select", "path:models/report")
-# A run calls dbt three times. The parsed project depends only on the name of the database.
-PARSED: dict[str, Any] = {}
+PARSED: dict[str, Any] = {}  # a run calls dbt three times
 
 
 class BuildError(InputError):
@@ -39,6 +42,36 @@ def environment(database: Path) -> Iterator[None]:
             yield
     finally:
         os.environ.update(hidden)
+
+
+def parsed(name: str, parse: Callable[[], Any]) -> Any:
+    """The project, which depends only on its files and the database's name, and holds no data.
+
+    dbt's own partial parsing starts again whenever the database's path changes, as ours does.
+    """
+    from dbt.contracts.graph.manifest import Manifest
+
+    place = hashlib.sha256(f"{DBT_PROJECT} {name}".encode()).hexdigest()[:12]
+    content = hashlib.sha256(repr([*map(metadata.version, ("dbt-core", "dbt-duckdb"))]).encode())
+    for path in dbt_files():
+        content.update(path.name.encode() + path.read_bytes())
+    kept = cache_folder() / "dbt" / place / content.hexdigest()[:12]
+    if name not in PARSED:
+        if kept.exists():
+            PARSED[name] = Manifest.from_msgpack(kept.read_bytes())
+            PARSED[name].build_flat_graph()
+        else:
+            PARSED[name] = parse()
+            with suppress(OSError):  # it only saves time
+                shutil.rmtree(kept.parent, ignore_errors=True)
+                kept.parent.mkdir(parents=True, exist_ok=True)
+                # Under a name of its own, as another run may be writing the same.
+                (scratch := kept.with_suffix(f".{os.getpid()}")).write_bytes(
+                    PARSED[name].to_msgpack()
+                )
+                flush(scratch)
+                scratch.replace(kept)
+    return PARSED[name]
 
 
 def invoke(database: Path, scratch: Path, *arguments: str) -> Path:
@@ -63,13 +96,12 @@ def invoke(database: Path, scratch: Path, *arguments: str) -> Path:
         return outcome.result
 
     with environment(database):
-        if database.stem not in PARSED:
-            PARSED[database.stem] = run("parse", "--no-write-json")
+        manifest = parsed(database.stem, lambda: run("parse", "--no-write-json"))
         if arguments[0] == "docs":
-            PARSED[database.stem].write(str(target / "manifest.json"))
+            manifest.write(str(target / "manifest.json"))
         # dbt lets go of the database after each model. Held open, it is not reloaded every time.
         with connect(database):
-            run(*arguments, manifest=PARSED[database.stem])
+            run(*arguments, manifest=manifest)
     return target
 
 

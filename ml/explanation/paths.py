@@ -11,17 +11,16 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from ml.estimators import score_of
-from ml.explanation.kernels import along_kernel
 from ml.explanation.trees import along_trees
+from ml.explanation.units import along_units, units_of
 from ml.fitted import Reference
-from ml.kernels import kernel_of
 from ml.trees import trees_of
 
 Predict = Callable[[np.ndarray], np.ndarray]
 ROWS_AT_ONCE = 8192  # they stay in the processor's cache
 
 
-def along(
+def by_predicting(
     predict: Predict, people: np.ndarray, starts: np.ndarray, turns: np.ndarray
 ) -> np.ndarray:
     """The scores on each path, shaped (paths, steps, people). A column changes at its turn."""
@@ -47,12 +46,12 @@ class Paths:
         self.classifier = classifier
 
     def walker(self, people: np.ndarray) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
-        """The quickest way that gives what `along` does."""
+        """The quickest way that gives what `by_predicting` does."""
         if trees := trees_of(self.classifier):
             return partial(along_trees, trees, people)
-        if kernel := kernel_of(self.classifier):
-            return along_kernel(kernel, people)
-        return partial(along, partial(score_of, self.classifier), people)
+        if units := units_of(self.classifier):
+            return along_units(units, people)
+        return partial(by_predicting, partial(score_of, self.classifier), people)
 
     def steps(self, people: np.ndarray, starts: np.ndarray, orders: np.ndarray) -> np.ndarray:
         """Each variable's step from each start, shaped (starts, variables, people).

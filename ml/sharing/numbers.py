@@ -1,17 +1,16 @@
 """A model as names and numbers that JSON can hold, and back. Only what scoring needs is kept."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from ml.estimators import parts_of
 from ml.fitted import Member, Model, Reference
+from ml.forests import Forest
 from ml.kernels import Kernel, kernel_of
+from ml.networks import Network, OnSplines, network_of
 from ml.prepare import Preparation, Splines
 from ml.storage.archive import require_unchanged
-from ml.storage.plain import Forest, Network
 from ml.trees import Tree, Trees, trees_of
 
 Numbers = dict[str, Any]
@@ -20,15 +19,6 @@ OF_PREPARATION: dict[str, type] = dict.fromkeys(
 )
 OF_PREPARATION |= dict.fromkeys(["numeric", "level_of", "flagged", "owners"], int)
 OF_SPLINES = {"bent": int, "knots": np.float32, "mix": np.float32}
-
-
-@dataclass(frozen=True)
-class OnSplines:
-    splines: Splines
-    line: Network
-
-    def predict_proba(self, values: np.ndarray) -> np.ndarray:
-        return self.line.predict_proba(self.splines.transform(values))
 
 
 def learned(step: BaseEstimator, names: dict[str, Any]) -> Numbers:
@@ -47,14 +37,9 @@ def of_classifier(fitted: Any) -> Numbers | None:
         return {"kind": "trees", **trees._asdict()}
     if kernel := kernel_of(fitted):
         return {"kind": "kernel", **vars(kernel)}
-    match parts_of(fitted):
-        case ["MLPClassifier"]:
-            layers = {"weights": fitted.coefs_, "biases": fitted.intercepts_}
-            return {"kind": "network", "activation": fitted.activation, **layers}
-        case ["Splines", "LogisticRegression"]:
-            layers = {"weights": [fitted[1].coef_.T], "biases": [fitted[1].intercept_]}
-            return {"kind": "splines", **layers, **learned(fitted[0], OF_SPLINES)}
-    return None
+    if isinstance(network := network_of(fitted), OnSplines):
+        return {"kind": "splines", **vars(network.line), **learned(network.splines, OF_SPLINES)}
+    return {"kind": "network", **vars(network)} if network else None
 
 
 def to_classifier(numbers: Numbers, width: int) -> Any:

@@ -11,10 +11,11 @@ from scipy.special import expit
 from ml.estimators import both_classes
 from ml.explanation.reference import enough, references_for
 from ml.fitted import Member, Model, Reference
+from ml.forests import Forest
 from ml.kernels import Kernel
+from ml.networks import Network
 from ml.prepare import Preparation
 from ml.settings import BUDGETS
-from ml.storage.plain import Forest, Network
 from ml.trees import Trees, from_nodes
 
 

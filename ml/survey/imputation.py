@@ -14,7 +14,7 @@ from ml.people import People
 from ml.replicates import FEWEST_DEGREES
 
 CHAINS, IMPUTATIONS_EACH = 2, 10
-BURN_IN, BETWEEN = 5, 2  # sweeps over the variables
+BURN_IN, BETWEEN = 5, 2  # rounds of all the variables
 DONORS = 5
 DIMENSIONS = 3  # of a category's predictions, in which donors are sought
 
@@ -93,7 +93,7 @@ class Chain:
         self.products[:, own] = self.columns @ self.columns[own].T
         self.products[own] = self.products[:, own].T
 
-    def sweep(self, times: int) -> None:
+    def redraw_all(self, times: int) -> None:
         incomplete = np.flatnonzero(self.is_missing.any(axis=1))
         for variable in np.tile(incomplete, times):
             self.draw(variable)
@@ -103,7 +103,7 @@ def completed(people: People, count: int, rng: np.random.Generator) -> Iterator[
     """So many copies of `people.values` without gaps. Each variable must have some values."""
     chain = Chain(people, rng)
     for number in range(count):
-        chain.sweep(BETWEEN if number else BURN_IN)
+        chain.redraw_all(BETWEEN if number else BURN_IN)
         yield chain.values.T.copy()
 
 

@@ -13,12 +13,11 @@ from scipy.special import expit
 
 from flows.cli import main
 from flows.export.script import in_r
-from flows.pipeline.study import run_study
 from flows.prepared.source import TableSource
 from flows.study.loading import parse_study
 from flows.synthetic.files import draw_year
 from flows.workspace import Workspace
-from tests.support import ROOT, query, run, study
+from tests.support import ROOT, query, run, run_study, study
 
 EXAMPLES = ROOT / "docs/examples"
 needs_r = pytest.mark.skipif(

@@ -12,10 +12,10 @@ from tests.support import TINY, query, run
 
 
 def test_kills_and_a_full_disk_lose_nothing(tmp_path, monkeypatch):
-    trial = Trial(tmp_path, TINY)
+    trial = Trial(tmp_path, [*TINY, "workers=1"])
     trial.start()
     for stage, delay in (("evaluate", 0.0), ("publish", 0.3)):
-        assert trial.kill(stage, delay) == stage
+        assert stage in trial.kill(stage, delay)
 
     def full_disk(source, target):
         if "versions" not in target.parts:

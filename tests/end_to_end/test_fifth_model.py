@@ -9,12 +9,11 @@ from scipy.special import expit
 from sklearn.naive_bayes import GaussianNB
 
 from flows.cli import main
-from flows.pipeline.study import run_study
 from flows.prepared.source import TableSource
 from flows.project import source_tables
 from flows.workspace import Workspace
 from ml.models import CLASSIFIERS, Entry
-from tests.support import NO_REPEATS, QUICK, query, study
+from tests.support import NO_REPEATS, QUICK, query, run_study, study
 
 LABEL = "Naive Bayes"
 

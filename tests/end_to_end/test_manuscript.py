@@ -13,12 +13,11 @@ import pytest
 from scipy.special import expit
 
 from flows.cli import main
-from flows.pipeline.study import run_study
 from flows.prepared.source import TableSource
 from flows.synthetic.files import draw_year
 from flows.warehouse.database import connect
 from flows.workspace import Workspace
-from tests.support import FEW, ONE_MODEL, TINY, query, study
+from tests.support import FEW, ONE_MODEL, TINY, query, run_study, study
 
 RUNS = ("year", "temporal", "paper", "design", "noise")
 SURVEYS, TABLES = "year temporal paper", "design noise"

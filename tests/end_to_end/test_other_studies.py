@@ -10,10 +10,9 @@ import pytest
 from scipy.special import expit
 
 from flows.cli import main
-from flows.pipeline.study import run_study
 from flows.prepared.source import TableSource
 from flows.workspace import Workspace
-from tests.support import TINY, query, study
+from tests.support import TINY, query, run_study, study
 
 HOSTILE = [
     "<script>alert(1)</script>",

@@ -6,7 +6,7 @@ from flows.ingest.table import CutShortError
 from flows.pipeline import refresh
 from flows.synthetic.files import write_years
 from flows.workspace import Workspace
-from tests.support import TINY, query, run, study
+from tests.support import TINY, in_flow, query, run, study
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +29,7 @@ def reason(caplog, monkeypatch):
     caplog.set_level("INFO", "knhanes")
 
     def refreshed(home):
-        summary = refresh.refresh(Workspace.at(home / "workspace"), study(), home / "data")
+        summary = in_flow(refresh.refresh, Workspace.at(home / "workspace"), study(), home / "data")
         return None if summary else caplog.messages[-1]
 
     return refreshed

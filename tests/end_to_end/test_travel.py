@@ -18,11 +18,11 @@ from flows.cli import main
 from flows.pipeline import refresh
 from flows.synthetic.files import write_years
 from flows.workspace import Workspace
-from tests.support import ENVIRONMENT, ROOT, TINY, query, study
+from tests.support import ENVIRONMENT, ROOT, TINY, in_flow, query, study
 from tests.us_files import people, write_cycle
 
 PREDICTORS = "age,is_female,bmi,body_weight,height,has_diabetes_diagnosis,race,red_cell_width"
-SETTINGS = [*TINY, f"predictors={PREDICTORS}", "variants=plain", "baselines=age_sex"]
+SETTINGS = [*TINY, f"predictors={PREDICTORS}", "variants=plain", "baselines=age_sex", "workers=1"]
 UNCHANGED = """
 import gc, logging, os, sys, warnings
 def state():
@@ -49,7 +49,7 @@ def home(tmp_path_factory):
         (home / "data/BMX_J.xpt").rename(home / "BMX_J.xpt")
         assert refresh.refresh(Workspace.at(home / "workspace"), *later) is None
         (home / "BMX_J.xpt").rename(home / "data/BMX_J.xpt")
-        assert refresh.refresh(Workspace.at(home / "workspace"), *later)
+        assert in_flow(refresh.refresh, Workspace.at(home / "workspace"), *later)
     assert first["runs"]["years"].tolist() == ["2015-2016"]
     return home
 

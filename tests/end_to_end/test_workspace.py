@@ -11,14 +11,14 @@ import pytest
 from flows.cli import main
 from flows.pipeline import refresh
 from flows.pipeline.attempts import unfinished
-from flows.pipeline.study import run_study
+from flows.pipeline.reruns import Request, with_paths
 from flows.prepared.source import TableSource
 from flows.report import folder, output
 from flows.synthetic.files import draw_year
 from flows.warehouse import dbt, publish
 from flows.workspace import Workspace
 from ml.errors import InputError
-from tests.support import TINY, as_options, query, run, study
+from tests.support import TINY, as_options, query, run, run_study, study
 
 MINE = ["parquet/2015.parquet", "reports/notes.txt", ".cache/pip/a", "versions/v1.docx", "a.duckdb"]
 
@@ -216,3 +216,19 @@ def test_a_run_that_is_stopped_as_the_link_moves_is_published_with_its_report(ho
     run_id = query(root, "select run_id from results.runs where run_number = 2").item()
     assert folder.is_current(root / "reports/cvd", run_id)
     assert run_id in (root / "reports/cvd/index.html").read_text()
+
+
+def test_a_repeated_command_is_known_until_anything_changes(home):
+    workspace, (path,) = Workspace.at(home / "workspace"), (home / "data").iterdir()
+    request = Request.of(workspace, "cvd", {"seed": 1}, [path])
+    request.remember("another run's summary")
+    assert request.answered_by() is None
+    request.remember(with_paths(workspace.state("cvd")["summary"], workspace, "cvd"))
+    assert request.answered_by() == workspace.state("cvd")
+    assert Request.of(workspace, "cvd", {"seed": 2}, [path]).answered_by() is None
+    with workspace.locked():
+        assert request.answered_by() is None
+    path.touch()
+    assert Request.of(workspace, "cvd", {"seed": 1}, [path]).answered_by() is None
+    (workspace.report("cvd") / "index.html").unlink()
+    assert request.answered_by() is None

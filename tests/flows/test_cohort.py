@@ -6,16 +6,13 @@ import numpy as np
 import polars as pl
 import pytest
 
-from flows.pipeline.learning import Learning
-from flows.pipeline.study import learn
 from flows.study.codebook import Codebook
 from flows.synthetic.cohorts import cohort_of, load_years, survey
 from flows.synthetic.files import draw_year
 from flows.warehouse import inline, problems
 from flows.warehouse.database import connect
 from ml.errors import InputError
-from ml.parallel import serial
-from tests.support import NO_REPEATS, QUICK, study
+from tests.support import NO_REPEATS, QUICK, learned, study
 
 ROWS = draw_year(2018, 0.1, 1)[1]
 FIRST_YEARS = dict.fromkeys(["is_on_lipid_medicine", "has_limited_activity", "is_employed"], 2016)
@@ -217,16 +214,15 @@ def test_a_cohort_that_cannot_be_studied_says_why(year, message):
         survey(study(), 1, 0.02, [year])[0].require_enough_cases()
 
 
-def test_the_test_sets_outcomes_shape_nothing_that_is_learned():
-    cohort, _ = survey(study(*QUICK, *NO_REPEATS, "variants=selected_balanced"), 1, 0.7, [2018])
+def test_the_test_sets_outcomes_shape_nothing_that_is_learned(tmp_path):
+    cohort, _ = survey(
+        study(*QUICK, *NO_REPEATS, "variants=selected_balanced", "workers=1"), 1, 0.7, [2018]
+    )
     flipped = (
         pl.when(split="test").then(pl.col("outcome").shuffle(0).over("split")).otherwise("outcome")
     )
     other = replace(cohort, design=cohort.design.with_columns(outcome=flipped))
-    first, second = (
-        learn(Learning(c, lambda name, inputs, compute: compute(serial))) for c in (cohort, other)
-    )
+    first, second = learned(cohort, tmp_path / "first"), learned(other, tmp_path / "second")
     for table in ("selection", "tuning", "models", "predictions"):
-        before, after = (found[table].drop("arrays", strict=False) for found in (first, second))
-        assert before.equals(after), table
+        assert first[table].equals(second[table]), table
     assert not first["metrics"].equals(second["metrics"])

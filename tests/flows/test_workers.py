@@ -9,104 +9,86 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
-from distributed import Client, LocalCluster
+from distributed import LocalCluster
 
 from flows.pipeline import cluster as dask
 from flows.pipeline import forecast, workers
 from flows.pipeline.cache import Cache, key_of
+from flows.pipeline.dispatch import Dispatcher
 from flows.pipeline.learning import Learning
-from flows.pipeline.study import learn
 from flows.synthetic.cohorts import survey
 from ml.errors import InputError
 from ml.models import CLASSIFIERS
 from ml.procedure import Procedure
 from ml.settings import Balancing, Recipe
-from tests.support import FEW, QUICK, planted, study
+from tests.support import FEW, QUICK, eventually, learned, planted, study
 
 ENDLESS = """
-import contextlib, os, time
+import contextlib, os, pathlib, sys, time
 from flows.pipeline import workers
 
 def work(shared, item):
     os.write(1, b"working\\n")
     time.sleep(600)
 
-if __name__ == "__main__":
-    with contextlib.suppress(KeyboardInterrupt), workers.processes(2) as pool:
-        list(pool(work, None, dict.fromkeys(range(20))))
+pool = workers.Processes(2, pathlib.Path(sys.argv[1]))
+with contextlib.suppress(KeyboardInterrupt):
+    list(pool(work, None, dict.fromkeys(range(20))))
 """
+NO_DASHBOARD = {"dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
 
 
-def learned(cohort, pool):
-    tables = learn(
-        Learning(cohort, lambda name, inputs, compute: compute(workers.Dispatcher(name, pool)))
-    )
-    return tables | {"models": tables["models"].drop("arrays")}  # an archive holds addresses
+def test_one_process_two_and_a_dask_cluster_that_loses_a_worker_give_the_same_tables(tmp_path):
+    settings = study(*QUICK, FEW, "variants=selected_balanced", "split.folds=2")
+    cohort, _ = survey(settings, 1, 0.6, [2018])
 
+    def tables(name, **changes):
+        return learned(replace(cohort, study=settings.model_copy(update=changes)), tmp_path / name)
 
-def test_threads_processes_and_a_dask_cluster_that_loses_a_worker_give_the_same_tables():
-    cohort, _ = survey(
-        study(*QUICK, FEW, "variants=selected_balanced", "split.folds=2"), 1, 0.6, [2018]
-    )
-    with workers.threads(1) as one, workers.threads(3) as three, workers.processes(2) as two:
-        expected, threaded, spawned = (learned(cohort, pool) for pool in (one, three, two))
+    with LocalCluster(n_workers=0, host="127.0.0.1", **NO_DASHBOARD) as cluster:
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+        command += ["--no-nanny", "--nthreads=1", "--host=127.0.0.1", "--no-dashboard"]
+        command += ["--dashboard-address=127.0.0.1:0"]
+        processes = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
+        finished = itertools.count(1)
 
-    cluster = LocalCluster(
-        n_workers=0, host="127.0.0.1", dashboard_address=None, scheduler_kwargs={"dashboard": False}
-    )
-    command = [
-        sys.executable,
-        "-m",
-        "distributed.cli.dask_worker",
-        cluster.scheduler_address,
-        "--no-nanny",
-    ]
-    command += [
-        "--nthreads=1",
-        "--host=127.0.0.1",
-        "--no-dashboard",
-        "--dashboard-address=127.0.0.1:0",
-    ]
-    processes = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
-    finished = itertools.count(1)
-    try:
-        with Client(cluster) as client:
-            client.wait_for_workers(2, timeout=90)
-        with dask.cluster(cluster.scheduler_address) as pool:
+        def retrieve(self, future):
+            if next(finished) == 30:  # part-way through the fits
+                processes[0].kill()
+            return future.result()
 
-            def losing_a_worker(*arguments):
-                for result in pool(*arguments):
-                    if next(finished) == 30:  # part-way through the fits
-                        processes[0].kill()
-                    yield result
-
-            remote = learned(cohort, losing_a_worker)
-        assert processes[0].poll() == -9
-    finally:
-        for process in processes:
-            process.kill()
-        cluster.close()
+        try:
+            expected, spawned = tables("one", workers=1), tables("two", workers=2)
+            cluster.wait_for_workers(2, timeout=90)
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr(dask.Backend, "retrieve_result_callback", retrieve)
+                remote = tables("dask", dask_scheduler=cluster.scheduler_address)
+            assert processes[0].poll() == -9
+        finally:
+            for process in processes:
+                process.kill()
     for name, rows in expected.items():
-        assert threaded[name].equals(rows), name
         assert spawned[name].equals(rows), name
         assert remote[name].equals(rows), name
 
 
-def test_a_cluster_without_workers_and_a_late_worker_of_another_version_are_named(monkeypatch):
-    monkeypatch.setattr(dask, "PATIENCE_SECONDS", 0)
-    options = {"dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
-    with (
-        LocalCluster(n_workers=0, host="127.0.0.1", **options) as cluster,
-        dask.cluster(cluster.scheduler_address) as pool,
-    ):
-        with pytest.raises(InputError, match="has no workers"):
-            list(pool(np.add, 1, {0: 1}))
-        cluster.scale(1)
-        cluster.wait_for_workers(1, timeout=120)
+def test_a_worker_of_another_version_and_a_cluster_without_workers_are_named(monkeypatch):
+    with LocalCluster(
+        n_workers=1, threads_per_worker=1, host="127.0.0.1", **NO_DASHBOARD
+    ) as cluster:
+        pool = dask.Cluster(cluster.scheduler_address)
         assert list(pool(np.add, 1, {0: 1})) == [(0, 2)]
-        newer = dask.versions() | {"code": "newer"}
-        monkeypatch.setattr(dask, "versions", lambda: newer)
-        with pytest.raises(InputError, match="need the same knhanes-cvd"):
+        with (
+            monkeypatch.context() as patch,
+            pytest.raises(InputError, match="the same knhanes-cvd"),
+        ):
+            newer = dask.versions() | {"code": "newer"}
+            patch.setattr(dask, "versions", lambda: newer)
+            list(pool(np.add, 1, {0: 1}))
+        monkeypatch.setattr(dask, "PATIENCE_SECONDS", 1)
+        cluster.scale(0)
+        eventually(lambda: not pool.client.nthreads())
+        with pytest.raises(InputError, match="has no workers"):
             list(pool(np.add, 1, {0: 1}))
 
 
@@ -115,7 +97,10 @@ def test_worker_processes_end_with_their_run_in_the_middle_of_a_unit(tmp_path, e
     script = tmp_path / "run.py"
     script.write_text(ENDLESS)
     with subprocess.Popen(
-        [sys.executable, script], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        [sys.executable, script, tmp_path],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
     ) as run:
         assert [run.stdout.readline(), run.stdout.readline()] == ["working\n"] * 2
         run.send_signal(ending)
@@ -124,13 +109,11 @@ def test_worker_processes_end_with_their_run_in_the_middle_of_a_unit(tmp_path, e
     assert "Traceback" not in errors
 
 
-def die(shared, item):
-    os.kill(os.getpid(), signal.SIGKILL)
-
-
-def test_a_killed_worker_process_is_reported_plainly():
-    with pytest.raises(InputError, match="lack of memory"), workers.processes(1) as pool:
-        list(pool(die, None, {0: 0}))
+def test_a_killed_worker_process_is_reported_plainly(tmp_path):
+    pool = workers.Processes(2, tmp_path)
+    with pytest.raises(InputError, match="lack of memory"):
+        list(pool(lambda *_: os.kill(os.getpid(), signal.SIGKILL), None, {0: 0}))
+    pool.stop()
 
 
 def test_an_exhaustive_search_resumes_where_it_was_stopped(tmp_path, monkeypatch):
@@ -149,7 +132,7 @@ def test_an_exhaustive_search_resumes_where_it_was_stopped(tmp_path, monkeypatch
                 yield i, work(shared, item)
 
         def compute(units):
-            run = workers.Dispatcher("train", pool, units)
+            run = Dispatcher("train", pool, units)
             return {"tuning": procedure.fit(people, run).tuning_}
 
         return Cache(tmp_path).tables("train", "key", compute)
@@ -181,7 +164,7 @@ def test_the_forecast_is_what_the_real_trials_and_fits_would_add_up_to(monkeypat
         spent.extend(costs(label, work, shared, items))
         raise InterruptedError
 
-    learning = Learning(cohort, lambda name, inputs, compute: compute(counting))
+    learning = Learning(cohort, lambda _, stage, *given: stage(*given, counting))
     kept = pl.DataFrame({"variable": ["age"], "is_kept": True, "dropped_by": "vif"})
     for stage in (learning.select, *[lambda: learning.train("selected", kept)] * 2):
         with pytest.raises(InterruptedError):

@@ -11,9 +11,9 @@ from ml.explanation import paths, stage
 from ml.explanation.paths import shap_values
 from ml.explanation.reference import enough, references_for
 from ml.explanation.summaries import directions
+from ml.explanation.units import units_of
 from ml.explanation.values import of_probability, of_scores, with_references
 from ml.fitted import Reference
-from ml.kernels import kernel_of
 from ml.models import entries
 from ml.procedure import Procedure
 from ml.settings import BUDGETS, Recipe
@@ -53,15 +53,17 @@ def test_with_every_order_the_values_are_those_of_shaps_exact_explainer(key):
     assert found == pytest.approx(by_shap(classifier, rows), abs=2e-5)
 
 
-@pytest.mark.parametrize("key", ["random_forest", "deep_forest", "lightgbm", "dart", "svm"])
+@pytest.mark.parametrize(
+    "key", ["random_forest", "deep_forest", "lightgbm", "dart", "svm", "mlp", "logistic"]
+)
 def test_a_quicker_walk_gives_what_predicting_each_step_does(key):
     classifier, rng = fitted(key), np.random.default_rng(0)
     turns = np.array([rng.permutation(5)[OWNERS] + 1 for _ in range(7)], np.int32)
     given = FOLD.held_out[:50], FOLD.held_out[50:57], turns
-    expected = paths.along(partial(score_of, classifier), *given)
-    assert trees_of(classifier) or kernel_of(classifier)
+    expected = paths.by_predicting(partial(score_of, classifier), *given)
+    assert trees_of(classifier) or units_of(classifier)
     assert paths.Paths(classifier, OWNERS).walker(given[0])(*given[1:]) == pytest.approx(
-        expected, abs=1e-9
+        expected, abs=1e-9 if trees_of(classifier) else 1e-6
     )
 
 

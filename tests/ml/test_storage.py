@@ -12,7 +12,7 @@ import skops.io
 from sklearn.preprocessing import FunctionTransformer
 
 from ml.errors import InputError
-from ml.explanation.values import explanations
+from ml.explanation.values import of_scores
 from ml.storage.archive import from_bytes, to_bytes
 from tests.support import ROOT
 
@@ -28,8 +28,8 @@ def test_a_stored_model_gives_the_probabilities_it_gave_then_and_explains_them(n
     values = expected[model.variables].to_numpy()
     score = model.score(values)
     assert model.probability(score) == pytest.approx(expected[CASES[name][1]].to_numpy(), abs=1e-6)
-    found = explanations({name: model}, values)[name]
-    assert found.base_values + found.values.sum(axis=1) == pytest.approx(score, abs=1e-4)
+    found = of_scores({name: model}, values)[name]
+    assert model.base_value + found.sum(axis=1) == pytest.approx(score, abs=1e-4)
 
 
 def test_all_kinds_of_format_1_are_among_them():

@@ -93,7 +93,7 @@ def shift(one: Validation) -> Table:
         )
         rows.append(
             [
-                label + ", %" * (scale > 1),
+                f"{label}, %" if scale > 1 else label,
                 number(old, digits),
                 "Lacking" if new[0] is None else with_interval(new[0], new[1], new[2], digits),
                 number(r["standardised_difference"], 2),
