@@ -11,9 +11,10 @@ install: .venv/.product
 demo: install
 	$(BIN)/knhanes demo
 
-# In the order of their folders, so that the long end-to-end files do not come last.
+# In the order of their folders, so that the long end-to-end files do not come last. Some of
+# them mostly wait, so a third process fills two cores.
 test: .venv/.dev
-	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest -q -n 3 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -3,6 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from flows.code import reached_from
 from flows.pipeline.workers import single_threaded
 from flows.process import take_over
 from flows.service.server import prefect_api
@@ -10,6 +11,7 @@ from flows.synthetic.files import write_years
 
 take_over()
 single_threaded()
+reached_from("flows.pipeline.stages")  # as a whole run does before it starts its threads
 SERVER = ExitStack()
 
 
@@ -32,3 +34,11 @@ def small_years(tmp_path_factory):
     write_years(folder, [2012], 0.3, "sav")
     write_years(folder, [2013], 0.3, "sas")
     return folder
+
+
+@pytest.fixture(scope="module")
+def undrawn():
+    """For tests that are not about the figures, whose drawing is a fifth of a small run."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("flows.report.exhibits.render", lambda *_: (b"<svg/>", b""))
+        yield

@@ -4,6 +4,7 @@ import logging
 from pathlib import Path
 from typing import Any
 
+from flows.code import reached_from
 from flows.pipeline import stages, workers
 from flows.pipeline.cross_validation import repeated_folds
 from flows.pipeline.inputs import Inputs
@@ -62,6 +63,8 @@ def complete(run: Run, inputs: Ref[Inputs]) -> str:
         restore_report(run, state["run_id"])
         summary = state["summary"]
     else:
+        # The stages' code is read before it can change. Python 3.11 cannot parse on threads.
+        reached_from(stages.__name__)
         built = stages.cohort(run, inputs)
         summary = stages.publish(run, built, analyse(run, built)).value
     return with_paths(summary, run.workspace, run.study.name)

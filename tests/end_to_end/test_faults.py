@@ -8,11 +8,13 @@ import pytest
 from flows.warehouse import copies
 from flows.workspace import Workspace
 from tests.faults import Trial
-from tests.support import TINY, query, run
+from tests.support import FEW, TINY, query, run
+
+pytestmark = pytest.mark.usefixtures("undrawn")
 
 
 def test_kills_and_a_full_disk_lose_nothing(tmp_path, monkeypatch):
-    trial = Trial(tmp_path, [*TINY, "workers=1"])
+    trial = Trial(tmp_path, [*TINY, FEW, "workers=1"])
     trial.start()
     for stage, delay in (("evaluate", 0.0), ("publish", 0.3)):
         assert stage in trial.kill(stage, delay)
@@ -26,10 +28,10 @@ def test_kills_and_a_full_disk_lose_nothing(tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         copy = shutil.copyfile
         patch.setattr(copies.shutil, "copyfile", full_disk)
-        run(trial.workspace, trial.data, *TINY, f"seed={trial.seed}")
+        run(trial.workspace, trial.data, *TINY, FEW, f"seed={trial.seed}")
     trial.verify()
 
-    run(trial.workspace, trial.data, *TINY, f"seed={trial.seed}")
+    run(trial.workspace, trial.data, *TINY, FEW, f"seed={trial.seed}")
     trial.verify()
     failures = query(trial.workspace, "select stage, cause from results.failures order by run_id")
     assert failures["stage"].to_list() == ["evaluate", "publish", "publish"]

@@ -8,6 +8,8 @@ from flows.synthetic.files import write_years
 from flows.workspace import Workspace
 from tests.support import TINY, in_flow, query, run, study
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 
 @pytest.fixture(scope="module")
 def first_run(small_years, tmp_path_factory):

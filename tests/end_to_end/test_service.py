@@ -16,7 +16,7 @@ import pytest
 
 from flows.synthetic.files import write_years
 from tests.analyst import Analyst
-from tests.support import BIN, ENVIRONMENT, ROOT, TINY, as_options, eventually, query
+from tests.support import BIN, ENVIRONMENT, FEW, ROOT, TINY, as_options, eventually, query
 
 
 @pytest.fixture
@@ -70,7 +70,7 @@ def test_deployment_run_schedule_and_shutdown(installed, small_years, tmp_path):
     shipped, log = set(installed.rglob("*")), tmp_path / "serve.log"
     with log.open("w") as output:
         serve = subprocess.Popen(
-            [*command, *as_options(TINY)],
+            [*command, *as_options([*TINY, FEW])],
             cwd=tmp_path,
             env=environment,
             stdout=output,

@@ -20,6 +20,8 @@ from flows.workspace import Workspace
 from ml.errors import InputError
 from tests.support import TINY, as_options, query, run, run_study, study
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 MINE = ["parquet/2015.parquet", "reports/notes.txt", ".cache/pip/a", "versions/v1.docx", "a.duckdb"]
 
 

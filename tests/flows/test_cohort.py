@@ -12,7 +12,7 @@ from flows.synthetic.files import draw_year
 from flows.warehouse import inline, problems
 from flows.warehouse.database import connect
 from ml.errors import InputError
-from tests.support import NO_REPEATS, QUICK, learned, study
+from tests.support import FEW, NO_REPEATS, QUICK, learned, study
 
 ROWS = draw_year(2018, 0.1, 1)[1]
 FIRST_YEARS = dict.fromkeys(["is_on_lipid_medicine", "has_limited_activity", "is_employed"], 2016)
@@ -216,7 +216,7 @@ def test_a_cohort_that_cannot_be_studied_says_why(year, message):
 
 def test_the_test_sets_outcomes_shape_nothing_that_is_learned(tmp_path):
     cohort, _ = survey(
-        study(*QUICK, *NO_REPEATS, "variants=selected_balanced", "workers=1"), 1, 0.7, [2018]
+        study(*QUICK, *NO_REPEATS, FEW, "variants=selected_balanced", "workers=1"), 1, 0.7, [2018]
     )
     flipped = (
         pl.when(split="test").then(pl.col("outcome").shuffle(0).over("split")).otherwise("outcome")

@@ -1,5 +1,6 @@
 """The stages as Prefect sees them, and what makes one run again."""
 
+import functools
 import logging
 import shutil
 import time
@@ -96,7 +97,7 @@ def test_stages_run_together_and_a_failure_stops_the_others(tmp_path):
 )
 def test_a_change_of_code_reaches_only_its_stages(path, old, new, affected, tmp_path, monkeypatch):
     def keys():
-        code.parsed.cache_clear()
+        monkeypatch.setattr(code, "parsed", functools.cache(code.parsed.__wrapped__))
         names = ("select", "train", "explain", "describe")
         return {(name, code.code_of.__wrapped__(f"ml.stages.{name}")) for name in names}
 
@@ -107,4 +108,3 @@ def test_a_change_of_code_reaches_only_its_stages(path, old, new, affected, tmp_
     assert old in text
     (tmp_path / path).write_text(text.replace(old, new, 1))
     assert {name for name, _ in keys() - before} == affected
-    code.parsed.cache_clear()

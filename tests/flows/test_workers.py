@@ -39,7 +39,9 @@ NO_DASHBOARD = {"dashboard_address": None, "scheduler_kwargs": {"dashboard": Fal
 
 
 def test_one_process_two_and_a_dask_cluster_that_loses_a_worker_give_the_same_tables(tmp_path):
-    settings = study(*QUICK, FEW, "variants=selected_balanced", "split.folds=2")
+    settings = study(
+        *QUICK, FEW, "variants=selected_balanced", "split.folds=2", "baselines=logistic"
+    )
     cohort, _ = survey(settings, 1, 0.6, [2018])
 
     def tables(name, **changes):

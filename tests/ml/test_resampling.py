@@ -9,7 +9,7 @@ from ml import roc
 from ml.evaluation.predictions import widening
 from ml.explanation import summaries
 from ml.explanation.additive import coefficients
-from ml.explanation.values import explanations, with_references
+from ml.explanation.values import of_scores, with_references
 from ml.fitted import RECOMMENDED
 from ml.procedure import Procedure
 from ml.replicates import Replicates
@@ -71,7 +71,7 @@ def test_refits_tell_a_strong_factor_from_twins_and_not_the_twins_from_each_othe
     training, test = people.take(people.fold > 1), people.take(people.fold == 1)
     procedure = Procedure(["lightgbm", "logistic"], QUICK).fit(training)
     models = with_references({"": procedure.models_[RECOMMENDED]}, training, BUDGETS["quick"], 0)
-    shap = explanations(models, test.values)[""].values
+    shap = of_scores(models, test.values)[""]
     sizes, signs = summaries.mean_absolute(shap, test), summaries.directions(shap, test)
     importance = summaries.importance(test.variables, sizes, signs)
 
