@@ -38,7 +38,8 @@ def small_years(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def undrawn():
-    """For tests that are not about the figures, whose drawing is a fifth of a small run."""
+    """For tests that are not about the figures and the lineage page, which are slow to make."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("flows.report.exhibits.render", lambda *_: (b"<svg/>", b""))
+        patch.setattr("flows.warehouse.dbt.lineage_page", lambda *_: "")
         yield

@@ -18,13 +18,12 @@ from typing import Any, Protocol
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
+from flows.process import keep_freed_memory
 from ml.errors import InputError
 from ml.parallel import Work
 from ml.quiet import ignore_expected_warnings
 
 ONE_BY_ONE: dict[str, Any] = {"return_as": "generator_unordered", "batch_size": 1}
-# Otherwise the C library maps each of NumPy's temporary arrays anew, which takes a tenth of a fit.
-ALLOCATION = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 
 
 class LostWorkerError(InputError):
@@ -65,6 +64,7 @@ def start_worker(parent: int, folder: Path) -> None:
     # On Ctrl-C, scikit-learn would return a half-trained network as a finished one.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_run, daemon=True).start()
+    keep_freed_memory()
     ignore_expected_warnings()
 
 
@@ -88,7 +88,6 @@ class Processes:
     def __init__(self, count: int, scratch: Path) -> None:
         self.count, self.folder = count, Path(tempfile.mkdtemp(dir=scratch))
         self.is_stopped = False
-        os.environ.update(ALLOCATION)
         # joblib replaces a worker whose memory has grown, and runs its units on the next.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs")
 

@@ -101,10 +101,10 @@ def lacks_all(table: Table, wanted: list[str]) -> InputError:
     )
 
 
-def with_bmi(people: Recoded, kept: list[str]) -> Recoded:
-    """Worked out wherever it is missing. Of the variables, only those `kept` remain."""
+def with_bmi(people: Recoded, kept: list[str], is_surveys: bool) -> Recoded:
+    """Worked out where it is missing, unless it is the survey's. Only those `kept` remain."""
     values, is_absent = people.values.copy(), people.is_absent.copy()
-    if {"bmi", *BMI_PARTS} <= set(people.variables):
+    if {"bmi", *BMI_PARTS} <= set(people.variables) and not is_surveys:
         bmi, kilograms, centimetres = map(people.variables.index, ["bmi", *BMI_PARTS])
         computed = values[:, kilograms] / (values[:, centimetres] / 100) ** 2
         values[:, bmi] = np.where(np.isnan(values[:, bmi]), computed, values[:, bmi])
@@ -174,7 +174,8 @@ def recoded(table: Table, stored: Stored, year: int | None) -> Recoded:
     is_absent = missing_as("not_collected") | [name not in given for name in wanted]
     people = Recoded(wanted, values, missing_as("implausible"), is_absent, read)
     if stored.has_bmi:
-        people = with_bmi(people, [name for name in wanted if name in stored.variables])
+        is_surveys = any(map(table.find, stored.codebook.own_columns(["bmi"])))
+        people = with_bmi(people, [name for name in wanted if name in stored.variables], is_surveys)
     if people.is_absent[:, : len(used)].all():
         raise lacks_all(table, used)
     return people

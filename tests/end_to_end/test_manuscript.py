@@ -19,6 +19,8 @@ from flows.warehouse.database import connect
 from flows.workspace import Workspace
 from tests.support import FEW, ONE_MODEL, TINY, query, run_study, study
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 RUNS = ("year", "temporal", "paper", "design", "noise")
 SURVEYS, TABLES = "year temporal paper", "design noise"
 # Each pattern, and the runs whose page has it. The others' must not.

@@ -6,7 +6,7 @@ from flows.ingest.table import CutShortError
 from flows.pipeline import refresh
 from flows.synthetic.files import write_years
 from flows.workspace import Workspace
-from tests.support import TINY, in_flow, query, run, study
+from tests.support import FEW, TINY, in_flow, query, run, study
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
@@ -61,9 +61,9 @@ def test_what_is_safe_to_delete_comes_back_without_retraining(home, reason):
 
 
 def test_an_operators_run_on_some_years_of_another_folder_stays(home, request):
-    run(home / "workspace", home / "data", *TINY, "years=2013")
+    run(home / "workspace", home / "data", *TINY, FEW, "models=[]", "years=2013")
     write_years(home / "other", [2014], 0.3)
-    run(home / "workspace", home / "other", *TINY)
+    run(home / "workspace", home / "other", *TINY, FEW, "models=[]")
     reason = request.getfixturevalue("reason")
     assert "Nothing is new" in reason(home)
     write_years(home / "data", [2014], 0.3)

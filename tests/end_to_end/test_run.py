@@ -20,6 +20,7 @@ from flows.ingest.formats import read_table
 from flows.project import DBT_PROJECT, source_tables
 from flows.synthetic.files import draw_year
 from flows.warehouse.database import connect, private_copy
+from flows.workspace import Workspace
 from tests.support import BIN, ENVIRONMENT, QUICK, ROOT, as_options, knhanes, query, run
 
 # Python reports every connection and name lookup to an audit hook.
@@ -196,11 +197,17 @@ def test_a_rerun_recomputes_nothing(workspace, small_years, caplog):
     assert (workspace / "cvd.duckdb").resolve() == before
 
 
-def test_other_formats_orders_and_workers_give_the_same_tables(workspace, tmp_path):
+def test_other_formats_and_orders_give_the_same_tables(workspace, tmp_path):
     for name, year in (("a/hn13_all.csv", 2013), ("b/HN12_ALL.CSV", 2012)):
         (path := tmp_path / "data" / name).parent.mkdir(parents=True)
         draw_year(year, 0.3, 1)[1].reverse().write_csv(path)
-    run(tmp_path / "other", tmp_path / "data", *QUICK, "workers=1")
+    (tmp_path / "other").mkdir()
+    Workspace.at(tmp_path / "other").prepare("cvd")
+    shutil.copytree(workspace / ".cache", tmp_path / "other/.cache", dirs_exist_ok=True)
+    run(tmp_path / "other", tmp_path / "data", *QUICK)
+    # The learned stages are cached by their arguments, so those were the same too.
+    recomputed = query(tmp_path / "other", "select stage_seconds from results.runs").item()
+    assert list(json.loads(recomputed)) == ["ingest", "cohort"]
     names = [
         f"results.{t['name']}"
         for t in source_tables("results")

@@ -70,7 +70,7 @@ def test_deployment_run_schedule_and_shutdown(installed, small_years, tmp_path):
     shipped, log = set(installed.rglob("*")), tmp_path / "serve.log"
     with log.open("w") as output:
         serve = subprocess.Popen(
-            [*command, *as_options([*TINY, FEW])],
+            [*command, *as_options([*TINY, FEW, "workers=1"])],
             cwd=tmp_path,
             env=environment,
             stdout=output,

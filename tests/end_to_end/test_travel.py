@@ -21,6 +21,8 @@ from flows.workspace import Workspace
 from tests.support import ENVIRONMENT, ROOT, TINY, in_flow, query, study
 from tests.us_files import people, write_cycle
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 PREDICTORS = "age,is_female,bmi,body_weight,height,has_diabetes_diagnosis,race,red_cell_width"
 SETTINGS = [*TINY, f"predictors={PREDICTORS}", "variants=plain", "baselines=age_sex", "workers=1"]
 UNCHANGED = """

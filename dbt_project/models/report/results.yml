@@ -81,7 +81,7 @@ sources:
             description: JSON of the versions of the code and libraries.
           - name: stage_seconds
             data_type: varchar
-            description: JSON of each stage's wall time. A stage served from the cache is absent.
+            description: JSON of each stage's wall time. They overlap, and a cached one is absent.
           - name: weight
             data_type: varchar
             description: The weight's column. Null for a table without one.
@@ -116,7 +116,7 @@ sources:
           - *started_at
           - name: stage
             data_type: varchar
-            description: The stage that it had reached.
+            description: The stage that failed or, if it was stopped, those under way.
           - name: cause
             data_type: varchar
             description: Why it stopped.
