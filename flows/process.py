@@ -1,7 +1,6 @@
 """Settings for a process that is ours. A notebook's is left as it is."""
 
 import atexit
-import ctypes
 import gc
 import os
 import shutil
@@ -16,7 +15,6 @@ PRIVACY = {
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
     "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
 }
-TRIM_THRESHOLD, MMAP_THRESHOLD = -1, -3  # as in malloc.h
 
 
 @cache
@@ -33,13 +31,6 @@ def cache_folder() -> Path:
     return folder
 
 
-def keep_freed_memory() -> None:
-    """Otherwise glibc asks the system anew for each of NumPy's temporary arrays."""
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(MMAP_THRESHOLD, 2**25)
-        mallopt(TRIM_THRESHOLD, 2**27)
-
-
 def take_over() -> None:
     """The libraries read these when they are imported, so this comes first."""
     os.environ.update(PRIVACY)
@@ -48,4 +39,3 @@ def take_over() -> None:
     # Prefect and dbt make millions of lasting objects, which the collector would keep searching.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
-    keep_freed_memory()

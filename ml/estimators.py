@@ -27,7 +27,7 @@ def fit_weighted(model: BaseEstimator, rows: Rows, seed: int = 0) -> BaseEstimat
 
 
 def score_of(classifier: BaseEstimator, prepared: np.ndarray) -> np.ndarray:
-    return classifier.predict_proba(prepared)[:, 1].astype(float)
+    return classifier.predict_proba(prepared.astype(float))[:, 1]
 
 
 def both_classes(score: np.ndarray) -> np.ndarray:

@@ -18,7 +18,6 @@ from typing import Any, Protocol
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
-from flows.process import keep_freed_memory
 from ml.errors import InputError
 from ml.parallel import Work
 from ml.quiet import ignore_expected_warnings
@@ -64,7 +63,6 @@ def start_worker(parent: int, folder: Path) -> None:
     # On Ctrl-C, scikit-learn would return a half-trained network as a finished one.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_run, daemon=True).start()
-    keep_freed_memory()
     ignore_expected_warnings()
 
 

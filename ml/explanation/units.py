@@ -80,7 +80,7 @@ def curves(model: OnSplines, rows: np.ndarray) -> np.ndarray:
     """Each column's term, and its negative: of the two units, the one above zero counts."""
     columns = np.arange(rows.shape[1])
     coefficients = model.line.weights[0] * (model.splines.owners(columns)[:, None] == columns)
-    return (model.splines.transform(rows) @ coefficients.astype(float))[:, :, None] * [1, -1]
+    return (model.splines.transform(rows.astype(float)) @ coefficients)[:, :, None] * [1, -1]
 
 
 def units_of(classifier: Any) -> Units | None:

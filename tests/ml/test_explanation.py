@@ -63,7 +63,7 @@ def test_a_quicker_walk_gives_what_predicting_each_step_does(key):
     expected = paths.by_predicting(partial(score_of, classifier), *given)
     assert trees_of(classifier) or units_of(classifier)
     assert paths.Paths(classifier, OWNERS).walker(given[0])(*given[1:]) == pytest.approx(
-        expected, abs=1e-9 if trees_of(classifier) else 1e-6
+        expected, abs=1e-9
     )
 
 
