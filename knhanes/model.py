@@ -58,13 +58,16 @@ class Model:
 
         from flows.ingest.formats import with_plain_types
         from flows.ingest.table import Table
+        from flows.scoring.by_hand import about_unread
         from flows.scoring.command import about_lacking, unseen
         from flows.scoring.recode import recoded
 
         table = with_plain_types(Table("The frame", plain_frame(frame).with_row_index(PLACE)))
         people = recoded(table.tidied(), self._stored, year)
         if lacking := about_lacking(people, self._stored.model, table.name):
-            warnings.warn(lacking, stacklevel=3)
+            absent = people.absent(self._stored.model)
+            unread = about_unread(table, self._stored, [*people.columns, PLACE], absent)
+            warnings.warn(" ".join([lacking, *unread]), stacklevel=3)
         doubts = {
             "Implausible values count as blank": people.is_implausible,
             "Values are outside the training range": unseen(people, self._stored.model),

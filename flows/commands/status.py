@@ -9,7 +9,8 @@ from flows.workspace import Workspace
 
 RECORDED = """
     select run_id, concat('complete: ', eligible, ' eligible, ', cases, ' cases',
-        ', recommended ' || recommended_model, if(is_synthetic, ' (synthetic data)', ''))
+        ', recommended ' || nullif(recommended_model, 'recommended'),
+        if(is_synthetic, ' (synthetic data)', ''))
     from results.runs
     union all
     select run_id, concat('failed in ', stage, ': ', cause) from results.failures

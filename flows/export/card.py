@@ -59,6 +59,9 @@ def performance(stored: Stored, content: Content) -> list[str]:
     auc = results.metric(key, "auc")
     if not has_enough(auc):
         return [f"Not given, as {results.where} had too few cases or non-cases."]
+    intervals = (
+        "with 95% intervals" if auc["ci_low"] is not None else "in too few PSUs for intervals"
+    )
     external = [
         f"Validated on {described(one)}: AUC "
         f"{estimate_of(one.metric('auc'))}, calibration slope "
@@ -69,7 +72,7 @@ def performance(stored: Stored, content: Content) -> list[str]:
         and has_enough(one.row)
     ]
     return [
-        f"In {results.where}, on {auc['people']:,} people, with 95% intervals:",
+        f"In {results.where}, on {auc['people']:,} people, {intervals}:",
         *(f"  {name}: {measured(results, key, m)}" for m, (name, *_) in MEASURES.items()),
         f"People are flagged from a probability of {model.probability(model.threshold):.1%}.",
         *(external or ["It has not been validated on another population."]),

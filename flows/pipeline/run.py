@@ -83,6 +83,8 @@ class Run:
             yield
         with self._journal:
             self._under_way.remove(name)
+            if self._under_way:
+                self.attempt.record(", ".join(self._under_way))
         if not is_cached:
             self.seconds[name] = round(time.monotonic() - started, 2)
             log.info("%s: done in %s", name, duration(self.seconds[name]))

@@ -164,6 +164,16 @@ def under_plain_names(table: Table, stored: Stored) -> tuple[Table, list[str]]:
     return replace(table, rows=table.rows.drop(found).with_columns(plain)), list(found)
 
 
+def as_trained(field: Field, stored: Stored) -> str:
+    """A heading that is not quite the model's may well have another unit."""
+    if field.kind != "continuous":
+        return f"with the values {field.accepted}"
+    if field.unit:
+        return f"and give it in {field.unit}"
+    low, high = stored.model.training_range[field.variable]
+    return f"and give it in the unit of the training table, which has {low:g} to {high:g}"
+
+
 def about_unread(
     table: Table, stored: Stored, read: Collection[str], absent: list[str]
 ) -> list[str]:
@@ -171,10 +181,12 @@ def about_unread(
     unread = [name for name in table.rows.columns if name not in read]
     if not (unread and absent):
         return []
-    meant = {h: f.column for f in (field_of(n, stored) for n in absent) for h in headings_of(f)}
-    hints = [
-        f"If {name} is {meant[close[0]]}, call it that."
-        for name in unread
-        if (close := difflib.get_close_matches(spelling(name), sorted(meant), 1, 0.75))
-    ]
+    meant = {h: f for f in (field_of(name, stored) for name in absent) for h in headings_of(f)}
+    hints = []
+    for name in unread:
+        word = spelling(IN_BRACKETS.sub("", name))
+        close = difflib.get_close_matches(word, sorted(meant), 1, 0.75)
+        if close := close or [h for h in sorted(meant) if len(word) > 4 and h.startswith(word)]:
+            field = meant[close[0]]
+            hints.append(f"If {name} is {field.column}, call it that, {as_trained(field, stored)}.")
     return [f"Columns that the model did not read: {first_few(unread, 20)}.", *hints]

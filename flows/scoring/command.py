@@ -138,8 +138,9 @@ def score_file(
         ids = table.require(ids)
     elif (ids := id_column(table, people.columns)) and ids.lower() != "id":
         log.info("Took %s for the ID.", ids)
-    absent = list(compress(stored.model.variables, map(np.all, people.is_absent.T)))
-    for line in about_unread(table, stored, [*people.columns, ids or ""], absent):
+    for line in about_unread(
+        table, stored, [*people.columns, ids or ""], people.absent(stored.model)
+    ):
         log.info(line)
     keys = {"row": np.arange(1, table.rows.height + 1)} | (
         {"id": table.as_typed(ids)} if ids else {}

@@ -48,6 +48,8 @@ def as_categories(table: Table, found: str, categories: list[str]) -> pl.Series:
     texts, known = cells.cleaned(table.as_typed(found)), set(map(folded, categories))
     labels = table.value_labels.get(found, {})
     meant: dict[str, str | None] = {**synonyms(categories)}
+    if table.find("participant_id") and table.rows[found].dtype == pl.Float64:
+        meant |= {str(code): text for code, text in enumerate(categories)}  # cohort.participants
     if no_and_yes([folded(category) for category in categories[:2]], found):
         meant |= {
             word: categories[int(value)] for word, value in (TRUTH | {"0": 0, "1": 1}).items()

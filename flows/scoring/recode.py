@@ -31,6 +31,10 @@ class Recoded:
     is_absent: np.ndarray  # the file has no column for it, or the person's year did not collect it
     columns: list[str]  # those of the file that were read
 
+    def absent(self, model: Model) -> list[str]:
+        """Those of its variables that the whole file lacks."""
+        return [name for j, name in enumerate(model.variables) if self.is_absent[:, j].all()]
+
     def for_model(self, model: Model) -> np.ndarray:
         given, is_absent = (a[:, : len(model.variables)] for a in (self.values, self.is_absent))
         return model.assuming_typical(given, is_absent)

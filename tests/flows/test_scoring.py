@@ -75,7 +75,7 @@ def test_what_is_passed_over_or_half_given_is_named(read):
     assert "too few columns for has_high_cholesterol" in about_lacking(people, stored.model, "It")
     assert about_unread(table, stored, people.columns, ["height"]) == [
         "Columns that the model did not read: Hieght, ward.",
-        "If Hieght is height, call it that.",
+        "If Hieght is height, call it that, and give it in cm.",
     ]
     assert id_column(table, people.columns) is None
 
@@ -101,3 +101,10 @@ def test_an_export_names_no_rare_category_and_still_reads_it(read, of_table, tmp
         found = read("job\nFarmer\nAstronaut", public)[2].values[:, 1]
     assert found.tolist() == people.values[[30, 58], 1].tolist()
     assert "read as a rare category: Astronaut" in caplog.text
+
+
+def test_codes_stand_for_categories_only_in_the_cohorts_own_rows(read, of_table):
+    named = read("job\nFarmer\nClerk", of_table)[2].values
+    np.testing.assert_array_equal(read("participant_id,job\na,1\nb,0", of_table)[2].values, named)
+    with pytest.raises(InputError, match="unknown category 1, 0"):
+        read("job\n1\n0", of_table)

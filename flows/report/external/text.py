@@ -110,8 +110,8 @@ def summary(one: Validation) -> str:
         *table,
         when(("framingham", "plain") in one.compared, "Framingham ranks only some of the people."),
         in_the_large(one),
-        f"Brier score: {number(brier['none'], 4)}. With a new intercept and slope it would be "
-        f"{number(brier.get('line'), 4)}.",
+        f"Brier score: {number(brier['none'], 4)}. With a new intercept and slope, "
+        f"cross-validated, it would be {number(brier.get('line'), 4)}.",
         f"Largest shifts, in standard deviations: {shifts or 'none'}.",
         *cautions(one),
         *(f"Note: {note}" for note in one.notes),
