@@ -36,9 +36,8 @@ def without_rare_names(study: Study, training: People) -> Study:
         if not (new := names.get(variable.column)):
             return variable
         levels = {code: new.get(code, name) for code, name in variable.levels.items()}  # type: ignore[arg-type]
-        label = (
-            variable.column if variable.kind == "binary" else variable.label
-        )  # it names a category
+        # A yes/no variable's label names one of its categories.
+        label = variable.column if variable.kind == "binary" else variable.label
         return variable.model_copy(update={"levels": levels, "label": label})
 
     categories = {

@@ -48,7 +48,7 @@ def headings_of(field: Field) -> set[str]:
 
 
 def is_heading_of(field: Field, heading: str, file_name: str) -> bool:
-    """What is in brackets is a hint, as in "Sex (M/F)", but for a measurement it is a unit."""
+    """Brackets may list the answers, as in "Sex (M/F)". "Diabetes (family)" is something else."""
     if spelling(heading) in (known := headings_of(field)):
         return True
     is_named = spelling(IN_BRACKETS.sub("", heading)) in known
@@ -57,7 +57,7 @@ def is_heading_of(field: Field, heading: str, file_name: str) -> bool:
             f"{file_name}, column {heading}: the model takes {field.variable} in {field.unit}, and "
             f"converts no units. Give it so, under the heading {field.variable}."
         )
-    return is_named
+    return is_named and any(sign in heading for sign in "/=")
 
 
 def unusable(

@@ -22,10 +22,8 @@ log = logging.getLogger("knhanes")
 def synonyms(labels: Iterable[str]) -> dict[str, str]:
     """For labels that are a no and a yes, or the two sexes, every other word for each."""
     for words in (TRUTH, SEXES):
-        if (
-            len(known := {words[bare(label)]: label for label in labels if bare(label) in words})
-            == 2
-        ):
+        known = {words[bare(label)]: label for label in labels if bare(label) in words}
+        if len(known) == 2:
             return {word: known[value] for word, value in words.items()}
     return {}
 

@@ -54,6 +54,7 @@ def of_table(tmp_path):
 def test_words_mix_with_numbers_and_brackets_hold_hints(read):
     *_, people = read("Age (yrs),Sex (M/F),Smoker (y/n)\n50,2,네\n60,M,0\n")
     assert people.values[:, [0, 1, 3]].tolist() == [[50, 1, 1], [60, 0, 0]]
+    assert np.isnan(read("age,Smoker (former)\n50,yes\n")[2].values[0, 3])
 
 
 @pytest.mark.parametrize(
