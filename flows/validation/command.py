@@ -9,9 +9,10 @@ from typing import Any
 import polars as pl
 
 from flows.pipeline import workers
+from flows.pipeline.reruns import with_paths
 from flows.pipeline.trained_on import people_of, training_people
 from flows.prepared.source import TableSource
-from flows.report import folder, output
+from flows.report import output
 from flows.report.content import Content
 from flows.report.external.results import validations
 from flows.report.external.text import summary
@@ -124,4 +125,4 @@ def validate(workspace: Workspace, name: str, request: Request) -> str:
         with_framingham = study.has_framingham and "survey" in sample.about
         found = sample.tables(stored.run_id, models, training, study, with_framingham)
         text = publish(workspace, name, stored.run_id, found)
-    return f"{text}\n\nWarehouse: {warehouse}\nReport:    {workspace.report(name) / folder.PAGE}"
+    return with_paths(text, workspace, name)

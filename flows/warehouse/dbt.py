@@ -51,26 +51,25 @@ def parsed(name: str, parse: Callable[[], Any]) -> Any:
     """
     from dbt.contracts.graph.manifest import Manifest
 
+    if name in PARSED:
+        return PARSED[name]
     place = hashlib.sha256(f"{DBT_PROJECT} {name}".encode()).hexdigest()[:12]
     content = hashlib.sha256(repr([*map(metadata.version, ("dbt-core", "dbt-duckdb"))]).encode())
     for path in dbt_files():
         content.update(path.name.encode() + path.read_bytes())
     kept = cache_folder() / "dbt" / place / content.hexdigest()[:12]
-    if name not in PARSED:
-        if kept.exists():
-            PARSED[name] = Manifest.from_msgpack(kept.read_bytes())
-            PARSED[name].build_flat_graph()
-        else:
-            PARSED[name] = parse()
-            with suppress(OSError):  # it only saves time
-                shutil.rmtree(kept.parent, ignore_errors=True)
-                kept.parent.mkdir(parents=True, exist_ok=True)
-                # Under a name of its own, as another run may be writing the same.
-                (scratch := kept.with_suffix(f".{os.getpid()}")).write_bytes(
-                    PARSED[name].to_msgpack()
-                )
-                flush(scratch)
-                scratch.replace(kept)
+    if kept.exists():
+        PARSED[name] = Manifest.from_msgpack(kept.read_bytes())
+        PARSED[name].build_flat_graph()
+        return PARSED[name]
+    PARSED[name] = parse()
+    with suppress(OSError):  # it only saves time
+        shutil.rmtree(kept.parent, ignore_errors=True)
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        scratch = kept.with_suffix(f".{os.getpid()}")  # another run may be writing the same
+        scratch.write_bytes(PARSED[name].to_msgpack())
+        flush(scratch)
+        scratch.replace(kept)
     return PARSED[name]
 
 
