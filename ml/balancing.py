@@ -13,7 +13,6 @@ from ml.prepare import Preparation
 from ml.settings import Balancing
 
 NEIGHBOURS = 5
-ROWS_UNTHINNED = 20_000
 # SMOTE takes no weights. As a column this small they choose no neighbour, but are interpolated.
 WEIGHT_AS_COLUMN = 1e-9
 
@@ -70,15 +69,3 @@ def balanced(rows: Rows, preparation: Preparation, settings: Balancing, seed: in
             made = as_people_have_them(made, rows.values, preparation)
         kept = Rows(np.vstack([kept.values, made]), outcome, both[:, -1] / WEIGHT_AS_COLUMN)
     return kept.with_totals(np.full(2, len(kept.outcome) / 2))
-
-
-def thinned(rows: Rows, controls_per_case: int | None, seed: int) -> Rows:
-    """The classes in their true proportion.
-
-    In a large cohort, controls beyond a few per case add little but time. So a sample of them
-    stands in for all, with weights raised to keep the prevalence.
-    """
-    if controls_per_case is None:
-        return rows
-    count = max(controls_per_case * int(rows.outcome.sum()), ROWS_UNTHINNED)
-    return rows.undersampled(0, count, seed).with_totals(np.bincount(rows.outcome, rows.weight))

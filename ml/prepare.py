@@ -57,6 +57,7 @@ class Preparation(TransformerMixin, BaseEstimator):
     def fit(
         self, values: np.ndarray, y: object = None, sample_weight: np.ndarray | None = None
     ) -> Self:
+        values = np.asfortranarray(values)  # they are read column by column
         weight = np.ones(len(values)) if sample_weight is None else sample_weight
         variables = np.arange(values.shape[1])
         is_categorical = np.isin(variables, self.categorical)

@@ -48,7 +48,7 @@ def headline(
     procedure.fit(everyone.take(everyone.fold != test))
     rows = pl.concat(
         [
-            outer_folds.without_each(folds, procedure, everyone, [RECOMMENDED]),
+            *(outer_folds.without(fold, procedure, everyone, [RECOMMENDED]) for fold in folds),
             outer_folds.verdicts({RECOMMENDED: procedure.models_[RECOMMENDED]}, everyone, test),
         ]
     )

@@ -21,6 +21,7 @@ from threadpoolctl import threadpool_limits
 from ml.errors import InputError
 from ml.parallel import Work
 from ml.quiet import ignore_expected_warnings
+from ml.training.twins import SHELF
 
 ONE_BY_ONE: dict[str, Any] = {"return_as": "generator_unordered", "batch_size": 1}
 
@@ -64,6 +65,7 @@ def start_worker(parent: int, folder: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_run, daemon=True).start()
     ignore_expected_warnings()
+    SHELF.folder = folder
 
 
 def preload(_: None, module: str) -> None:
@@ -85,7 +87,7 @@ class Processes:
 
     def __init__(self, count: int, scratch: Path) -> None:
         self.count, self.folder = count, Path(tempfile.mkdtemp(dir=scratch))
-        self.is_stopped = False
+        self.is_stopped, SHELF.folder = False, self.folder
         # joblib replaces a worker whose memory has grown, and runs its units on the next.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs")
 

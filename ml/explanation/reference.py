@@ -18,6 +18,7 @@ from ml.settings import Budget
 
 HELD_OUT = slice(2, None, 4)  # pilots that only measure the error
 SMALL_ERROR, FEWEST_PATHS = 0.03, 60
+EVENNESS = 0.002  # a ridge on the paths' weights, which then carry over to other people
 
 
 def matched_weights(features: np.ndarray, start: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -78,26 +79,24 @@ def choose_paths(
 ) -> Iterator[tuple[list[int], np.ndarray]]:
     """Orthogonal least squares: adds the path that most reduces the pilots' error, and repeats."""
     deviation = pilot - weight @ pilot
-    gram = deviation @ deviation.T
-    gram /= max(np.median(gram.diagonal()), 1e-300)
-    gram[np.diag_indices_from(gram)] += 0.002  # keeps weights even, which carries over to others
-    # Minimising w'Gw with the weights adding up to 1 is maximising 1'G^-1 1, one column at a time.
+    sizes = np.einsum("ij,ij->i", deviation, deviation)
+    typical = max(np.median(sizes), 1e-300)
+    # Minimising w'Gw with weights that add up to 1 is maximising 1'G^-1 1, a row of G at a time.
+    gram, factor = np.zeros((2, max(counts), len(pilot)))
+    unexplained, variance = np.ones(len(pilot)), sizes / typical + EVENNESS
     chosen: list[int] = []
-    factor, unexplained, variance = (
-        np.zeros((0, len(gram))),
-        np.ones(len(gram)),
-        gram.diagonal().copy(),
-    )
-    for _ in range(min(max(counts), len(gram))):
-        merit = np.where(unexplained > 0, unexplained**2 / np.maximum(variance, 1e-12), 0)
-        merit[chosen] = -1
-        chosen.append(best := int(np.argmax(merit)))
-        column = (gram[best] - factor[:, best] @ factor) / np.sqrt(variance[best])
-        unexplained = unexplained - column * unexplained[best] / np.sqrt(variance[best])
-        variance, factor = variance - column**2, np.vstack([factor, column])
-    for some in (chosen[:count] for count in counts):
-        among = gram[np.ix_(some, some)]
-        yield some, constrained_fit(among, np.zeros(len(some)), sums[:, some], sums @ weight)
+    for count in counts:
+        for k in range(len(chosen), min(count, len(pilot))):
+            merit = np.where(unexplained > 0, unexplained**2 / np.maximum(variance, 1e-12), 0)
+            merit[chosen] = -1
+            chosen.append(best := int(np.argmax(merit)))
+            gram[k] = deviation @ deviation[best] / typical
+            gram[k, best] += EVENNESS
+            factor[k] = (gram[k] - factor[:k, best] @ factor[:k]) / np.sqrt(variance[best])
+            unexplained = unexplained - factor[k] * unexplained[best] / np.sqrt(variance[best])
+            variance = variance - factor[k] ** 2
+        among, zeros = gram[: len(chosen), chosen], np.zeros(len(chosen))
+        yield list(chosen), constrained_fit(among, zeros, sums[:, chosen], sums @ weight)
 
 
 def references_for(
@@ -132,13 +131,20 @@ def references_for(
         missed = np.tensordot(weights, walked[chosen], 1) - target
         error = float(np.linalg.norm(missed[:, HELD_OUT], axis=0).mean())
         found.append(Reference(rows[chosen], weights, orders[chosen], base_value, error))
+        if is_enough(found[-1]):
+            break
     return found
 
 
-def enough(references: list[Reference], share: float = 1.0) -> Reference:
-    """The shortest that is accurate enough for a classifier with this share of a model.
+def is_enough(reference: Reference, share: float = 1.0) -> bool:
+    """For a classifier with this share of a model.
 
     Members' errors are independent, so a whole model ends up as accurate as a lone classifier.
     """
-    usable = (r for r in references if len(r.rows) >= FEWEST_PATHS * share)
-    return next((r for r in usable if r.error < SMALL_ERROR / share**0.5), references[-1])
+    is_long = len(reference.rows) >= FEWEST_PATHS * share
+    return is_long and reference.error < SMALL_ERROR / share**0.5
+
+
+def enough(references: list[Reference], share: float = 1.0) -> Reference:
+    """The shortest that is accurate enough, or else the longest."""
+    return next((r for r in references if is_enough(r, share)), references[-1])

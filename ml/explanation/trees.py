@@ -1,7 +1,8 @@
-"""Trees' scores along whole paths, from one visit to each tree.
+"""Trees' scores along whole paths, from sets of leaves held as bits.
 
-At a split, the steps before the variable's turn go the start's way, and the rest go the person's.
-So each leaf is reached by one range of steps. Asking the model at every step gives the same.
+A value in one column rules out some of a tree's leaves, and a row ends in the one leaf that none
+of its values rules out. So a step along a path is one more intersection, as in QuickScorer
+(Lucchese and others 2015). Asking the model at every step gives the same.
 """
 
 import numpy as np
@@ -10,49 +11,97 @@ from scipy.special import expit
 
 from ml.trees import Trees
 
+BITS = 64  # leaves in a set. A larger tree is walked in parts
+ALL, ONE = np.uint64(2**BITS - 1), np.uint64(1)
+DE_BRUIJN, SLOTS = np.uint64(0x03F79D71B4CB0A89), 128
+
+
+@njit(cache=True)
+def slot(leaves: np.uint64) -> np.uint64:
+    """A different number under `SLOTS` for each set of one leaf, and 0 for the empty set."""
+    return leaves * DE_BRUIJN >> np.uint64(57)
+
+
+@njit(cache=True)
+def branches(splits: np.ndarray, first: int) -> np.ndarray:
+    """The leaves to the left and right of each split, among the `BITS` from the `first`."""
+    below = np.zeros((len(splits), 2), np.uint64)
+    for node in range(len(splits) - 1, -1, -1):
+        for side in range(2):
+            child = int(splits[node, 2 + side])
+            if child >= 0:
+                below[node, side] = below[child, 0] | below[child, 1]
+            elif ~child // BITS == first // BITS:
+                below[node, side] = ONE << np.uint64(~child - first)
+    return below
+
+
+@njit(cache=True)
+def allowed(
+    columns: np.ndarray, splits: np.ndarray, below: np.ndarray, sets: np.ndarray
+) -> np.ndarray:
+    """Fills `sets` with the leaves that each value allows. Returns which columns matter."""
+    is_used = np.zeros(len(columns), np.bool_)
+    for node in range(len(splits)):
+        j, cut, (left, right) = int(splits[node, 0]), splits[node, 1], below[node]
+        if left | right:
+            values, own = columns[j], sets[j]
+            if not is_used[j]:
+                is_used[j], own[:] = True, ALL
+            for i in range(len(values)):
+                own[i] &= ~left if values[i] > cut else ~right
+    return is_used
+
 
 @njit(nogil=True, cache=True)
 def add_tree(
     changes: np.ndarray,
-    columns: np.ndarray,
+    people: np.ndarray,
     starts: np.ndarray,
     turns: np.ndarray,
+    orders: np.ndarray,
     splits: np.ndarray,
     leaves: np.ndarray,
 ) -> None:
-    """`changes` is shaped (paths, steps + 1, people). A child below zero is the leaf ~child."""
-    people, beyond = columns.shape[1], changes.shape[1] - 1
-    # No branch is longer than the tree has leaves.
-    first, last = np.empty((2, len(leaves) + 1, people), np.int32)
-    stack = np.empty(len(leaves) + 1, np.int32)
-    for k in range(len(starts)):
-        top, stack[0], first[0], last[0] = 0, 0 if len(splits) else -1, 0, beyond
-        while top >= 0:
-            node, begin, end = stack[top], first[top], last[top]
-            if node < 0:
-                for i in range(people):
-                    if begin[i] < end[i]:
-                        changes[k, begin[i], i] += leaves[~node]
-                        changes[k, end[i], i] -= leaves[~node]
-                top -= 1
-                continue
-            j, cut = int(splits[node, 0]), splits[node, 1]
-            side, turn, column = starts[k, j] > cut, turns[k, j], columns[j]
-            next_begin, next_end = first[top + 1], last[top + 1]
-            for i in range(people):
-                parting = turn if (column[i] > cut) != side else beyond
-                next_begin[i], next_end[i] = max(begin[i], parting), end[i]
-                end[i] = min(end[i], parting)
-            stack[top], stack[top + 1] = splits[node, 2 + side], splits[node, 3 - side]
-            top += 1
+    """`changes` is shaped (paths, steps, people). `people` and `starts` have a row per column."""
+    width, count = people.shape
+    of_people, of_starts = np.empty(people.shape, np.uint64), np.empty(starts.shape, np.uint64)
+    used, rest = np.empty(width, np.int64), np.empty(width, np.uint64)
+    taken, last = np.empty(count, np.uint64), np.empty(count)
+    for first in range(0, len(leaves), BITS):
+        values, present = np.zeros(SLOTS), np.uint64(0)
+        for bit, value in enumerate(leaves[first : first + BITS]):
+            values[slot(ONE << np.uint64(bit))] = value
+            present |= ONE << np.uint64(bit)
+        below = branches(splits, first)
+        allowed(starts, splits, below, of_starts)
+        is_used = allowed(people, splits, below, of_people)
+        for k in range(len(orders)):
+            steps, left = 0, present
+            for j in orders[k, ::-1]:
+                if is_used[j]:  # `rest` is what the start allows, in the columns that change later
+                    used[steps], rest[steps] = j, left
+                    steps, left = steps + 1, left & of_starts[j, k]
+            taken[:], last[:] = ALL, values[slot(left)]
+            changes[k, 0, 0] += last[0]
+            for step in range(steps - 1, -1, -1):
+                j, later = used[step], rest[step]
+                own, change = of_people[j], changes[k, turns[k, j]]
+                for i in range(count):
+                    taken[i] &= own[i]
+                    value = values[slot(taken[i] & later)]
+                    change[i] += value - last[i]
+                    last[i] = value
 
 
 def along_trees(
     trees: Trees, people: np.ndarray, starts: np.ndarray, turns: np.ndarray
 ) -> np.ndarray:
-    changes = np.zeros((len(starts), turns.max() + 2, len(people)))
+    changes = np.zeros((len(starts), turns.max() + 1, len(people)))
+    paths = np.ascontiguousarray(starts.T), turns, np.argsort(turns, axis=1)
     columns = np.ascontiguousarray(people.T)
     for splits, leaves in trees.trees:
-        add_tree(changes, columns, starts, turns, splits, leaves)
-    totals = changes[:, :-1].cumsum(axis=1)
+        add_tree(changes, columns, *paths, splits, leaves)
+    changes[:, 0] = changes[:, 0, :1]  # everyone starts from the same score
+    totals = changes.cumsum(axis=1)
     return expit(totals) if trees.is_log_odds else totals

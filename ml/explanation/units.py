@@ -16,6 +16,8 @@ from scipy.special import expit
 from ml.kernels import Kernel, kernel_of
 from ml.networks import Network, OnSplines, network_of
 
+CACHED_BYTES = 2**21  # of people's parts, which then stay in the processor's cache for all paths
+
 
 @dataclass(frozen=True)
 class Units:
@@ -99,7 +101,11 @@ def units_of(classifier: Any) -> Units | None:
 
 
 def along_units(units: Units, people: np.ndarray) -> Callable[..., np.ndarray]:
-    own, rest = units.parts(people), (units.is_product, units.first, units.weights)
-    return lambda starts, turns: expit(
-        walk(own, units.parts(starts), turns, *rest) + units.intercept
-    )
+    own = units.parts(people)
+    groups = np.array_split(own, min(len(own), 1 + own.nbytes // CACHED_BYTES))
+
+    def scores(starts: np.ndarray, turns: np.ndarray) -> np.ndarray:
+        paths = units.parts(starts), turns, units.is_product, units.first, units.weights
+        return expit(np.dstack([walk(group, *paths) for group in groups]) + units.intercept)
+
+    return scores

@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from ml.evaluation.predictions import Cut, Predictions
 from ml.fitted import Model
-from ml.parallel import Runner, serial, within
+from ml.parallel import Runner, serial
 from ml.people import People
 from ml.procedure import Procedure
 
@@ -37,20 +37,12 @@ def verdicts(models: dict[str, Model], people: People, fold: int) -> pl.DataFram
     )
 
 
-def without_each(
-    folds: Sequence[int],
-    procedure: Procedure,
-    people: People,
-    wanted: Sequence[str],
-    run: Runner = serial,
+def without(
+    fold: int, procedure: Procedure, people: People, wanted: Sequence[str], run: Runner = serial
 ) -> pl.DataFrame:
-    """The verdicts of the whole procedure, fitted anew without each of these folds."""
-    found = []
-    for fold in folds:
-        others = people.take(people.fold != fold)
-        models = clone(procedure).fit(others, within(f"without fold {fold}", run)).models_
-        found.append(verdicts({name: models[name] for name in wanted}, people, fold))
-    return pl.concat(found)
+    """The verdicts of the whole procedure, fitted anew without this fold."""
+    models = clone(procedure).fit(people.take(people.fold != fold), run).models_
+    return verdicts({name: models[name] for name in wanted}, people, fold)
 
 
 def out_of_sample(rows: pl.DataFrame, people: People) -> Predictions:

@@ -7,6 +7,7 @@ from lightgbm import LGBMClassifier
 from scipy.linalg import block_diag
 from sklearn.ensemble import RandomForestClassifier
 
+from ml import thinning
 from ml.balancing import Rows
 from ml.parallel import library_seed, random_stream
 from ml.selection.shapes import with_shapes
@@ -42,10 +43,7 @@ class LogisticTrials:
     def of(cls, terms: Terms, budget: Budget) -> "LogisticTrials":
         """Non-cases at low risk hold little information, so each trial samples them."""
         terms = with_shapes(terms)
-        risk = terms.risk().clip(1e-4, 1 - 1e-4)
-        chance = np.minimum(1, (budget.controls_per_case or np.inf) * risk / (1 - risk))
-        chance = chance.clip(min(1, 4000 / len(chance)))
-        return cls(terms, np.where(terms.outcome == 1, 1, chance))
+        return cls(terms, thinning.chances(terms.risk(), terms.outcome, budget.controls_per_case))
 
     def importance(self, rng: np.random.Generator) -> np.ndarray:
         """Of the variables, then of the shadows."""

@@ -15,7 +15,7 @@ Repeated = tuple[Procedure, People, list[str]]  # with everyone, and the models 
 
 def outer_fold(number: int, repeated: Sequence[Repeated], run: Runner) -> Tables:
     found = [
-        outer_folds.without_each([number], procedure, people, wanted, within(wanted[0], run))
+        outer_folds.without(number, procedure, people, wanted, within(wanted[0], run))
         for procedure, people, wanted in repeated
     ]
     return {"verdicts": pl.concat(found)}

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 
 from ml import roc
 from ml.anonymity import pruned
+from ml.balancing import Rows
 from ml.estimators import score_of
 from ml.logistic import logit
 from ml.models import Parameters, entries
@@ -16,6 +17,7 @@ from ml.parallel import Runner
 from ml.people import People
 from ml.settings import BUDGETS, Effort
 from ml.training.folds import ALL, Fold
+from ml.training.twins import SHELF
 
 Fit = tuple[str, Parameters, int]  # the model, the candidate and the fold
 FLAT = 0.02  # a fit that is penalised to this spread ranks people by rounding errors
@@ -41,18 +43,22 @@ class Tuned:
         return int(np.argmax([roc.auc(row[judges], people.take(judges)) for row in self.margins]))
 
 
+def fit_anew(name: str, parameters: Parameters, rows: Rows, seed: int) -> BaseEstimator:
+    return entries()[name].fit(parameters, rows, seed)
+
+
 def fitted(folds: dict[int, Fold], fit: Fit) -> BaseEstimator:
     name, parameters, number = fit
-    return entries()[name].fit(parameters, folds[number].rows, folds[number].seed)
+    given = name, parameters, folds[number].rows, folds[number].seed
+    return SHELF.once(fit_anew, *given) if folds[number].may_have_twin else fit_anew(*given)
 
 
 def final_fit(folds: dict[int, Fold], fit: Fit) -> BaseEstimator:
     return pruned(fitted(folds, fit))
 
 
-def level_and_spread(classifier: BaseEstimator, fold: Fold) -> tuple[float, float]:
-    """Of the fit's log odds, on the people that all folds share."""
-    score = score_of(classifier, fold.anchors)
+def level_and_spread(score: np.ndarray) -> tuple[float, float]:
+    """Of a fit's log odds, from its scores for the anchors."""
     return float(logit(score.mean())), float(logit(score.clip(0.001, 0.999)).std())
 
 
@@ -62,11 +68,11 @@ def held_out_margins(folds: dict[int, Fold], fit: Fit) -> np.ndarray:
     Fits to few people differ in both, and the level is lowest where the fold holds most cases.
     Pooled as they are, their scores would give a calibration that does not suit the final fit.
     """
-    classifier, fold = fitted(folds, fit), folds[fit[2]]
-    level, spread = level_and_spread(classifier, fold)
-    if spread < FLAT:
-        return np.zeros(len(fold.held_out))
-    return (logit(score_of(classifier, fold.held_out)) - level) / spread
+    fold = folds[fit[2]]
+    scores = score_of(fitted(folds, fit), np.vstack([fold.anchors, fold.held_out]))
+    anchors, held_out = np.split(scores, [len(fold.anchors)])
+    level, spread = level_and_spread(anchors)
+    return (logit(held_out) - level) / spread if spread >= FLAT else np.zeros(len(held_out))
 
 
 def held_out_auc(shared: tuple[dict[int, Fold], dict[int, People]], fit: Fit) -> np.ndarray:
@@ -119,7 +125,7 @@ def tune(
 
     tuned = {}
     for name, final in zip(names, finals, strict=True):
-        level, spread = level_and_spread(final, folds[ALL])
+        level, spread = level_and_spread(score_of(final, folds[ALL].anchors))
         out_of_fold = expit(level + spread * by_person(name, best[name], numbers))
         tried = range(len(candidates[name]))
         kept = np.array([by_person(name, i, heats) for i in tried]) if keeps_margins else None

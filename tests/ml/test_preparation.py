@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 from patsy import dmatrix
 from scipy import stats
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
-from ml import balancing
+from ml import balancing, thinning
 from ml.balancing import Rows
 from ml.prepare import Preparation, Splines, best_power
 from ml.settings import Balancing, Recipe
@@ -104,13 +106,34 @@ def test_a_made_case_weighs_what_its_parents_do():
 
 def test_thinning_keeps_the_prevalence_and_spares_a_small_cohort():
     people = planted(60_000)
-    rows = Rows(people.values, people.outcome, people.copies * 1.0)
-    thinned = balancing.thinned(rows, 3, 0)
-    assert np.bincount(thinned.outcome).tolist() == [3 * rows.outcome.sum(), rows.outcome.sum()]
+    rows = Rows(np.nan_to_num(people.values), people.outcome, people.copies * 1.0)
+    thinned = thinning.thinned(rows, thinning.stands_for(rows, 3, 0))
+    controls, cases = np.bincount(thinned.outcome)
+    assert cases == rows.outcome.sum()
+    assert controls < min(3 * cases, 30_000)
     assert np.average(thinned.outcome, weights=thinned.weight) == pytest.approx(
         np.average(rows.outcome, weights=rows.weight)
     )
-    assert len(balancing.thinned(rows.take(np.arange(5000)), 3, 0).outcome) == 5000
+    assert (thinning.stands_for(rows.take(np.arange(5000)), 3, 0) == 1).all()
+
+
+def test_sampling_by_risk_comes_closer_to_the_whole_fit_than_sampling_at_random():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(60_000, 8))
+    outcome = rng.binomial(1, expit(-5 + 2 * values[:, 0] + 0.5 * values[:, 1]))
+    rows = Rows(values, outcome, np.ones(len(outcome)))
+
+    def fit(some):
+        return LogisticRegression(C=1e6).fit(some.values, some.outcome, some.weight).coef_
+
+    gaps, whole = [], fit(rows)
+    for seed in range(5):
+        by_risk = thinning.thinned(rows, thinning.stands_for(rows, 4, seed))
+        at_random = rows.undersampled(0, np.sum(by_risk.outcome == 0), seed)
+        at_random = at_random.with_totals(np.bincount(outcome))
+        gaps.append([np.sum((fit(some) - whole) ** 2) for some in (by_risk, at_random)])
+    by_risk, at_random = np.mean(gaps, axis=0)
+    assert by_risk < at_random / 4
 
 
 @pytest.mark.parametrize("spread", [0.1, 0.5, 1])

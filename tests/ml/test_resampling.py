@@ -11,18 +11,21 @@ from ml.explanation import summaries
 from ml.explanation.additive import coefficients
 from ml.explanation.values import of_scores, with_references
 from ml.fitted import RECOMMENDED
+from ml.models import Entry
 from ml.procedure import Procedure
 from ml.replicates import Replicates
 from ml.resampling import halves, outer_folds, ranks
 from ml.resampling.refits import refits as refitted
 from ml.settings import BUDGETS, Fitting, Recipe, Selection
+from ml.training.twins import SHELF
 from tests.support import planted, with_column, with_outcome, with_region
 
 QUICK = Recipe(effort="quick")
 
 
 def cross_validated(people, names=("lightgbm", "logistic"), recipe=QUICK):
-    rows = outer_folds.without_each(people.folds, Procedure(names, recipe), people, [RECOMMENDED])
+    procedure = Procedure(names, recipe)
+    rows = pl.concat(outer_folds.without(n, procedure, people, [RECOMMENDED]) for n in people.folds)
     return outer_folds.out_of_sample(rows, people)
 
 
@@ -102,3 +105,17 @@ def test_the_written_out_logistic_model_gives_its_probabilities():
         picked = pl.concat([own.sample(seed=seed) for own in rows.partition_by("variable")])
         expected = model.probability(model.score(picked["value"].to_numpy()[None, 1:]))
         assert expit(picked["log_odds"].sum()) == pytest.approx(expected.item(), rel=1e-4)
+
+
+def test_twin_fits_are_made_once_and_change_nothing(tmp_path, monkeypatch):
+    people, fits, fit = replace(planted(900), fold=np.arange(900) // 15 % 4 + 1), [], Entry.fit
+    monkeypatch.setattr(Entry, "fit", lambda *given: fits.append(1) or fit(*given))
+    recipe, found = replace(QUICK, fitting=Fitting(survey_weights=0)), {}
+    for folder in (None, tmp_path / "removed", tmp_path):
+        monkeypatch.setattr(SHELF, "folder", folder)
+        fits.clear()
+        found[folder] = cross_validated(people, ["lightgbm"], recipe).probability, len(fits)
+    # Four final fits, and three inner folds for each: six pairs of folds.
+    assert [count for _, count in found.values()] == [4 + 12, 4 + 12, 4 + 6]
+    assert all((one == found[None][0]).all() for one, _ in found.values())
+    assert not any(tmp_path.iterdir())

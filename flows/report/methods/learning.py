@@ -95,8 +95,8 @@ def recommended(content: Content) -> str:
         ),
         when(
             used < non_cases,
-            f"A random {used:,} of the {non_cases:,} non-cases stood in for all, reweighted to "
-            "keep the prevalence.",
+            f"A sample of {used:,} of the {non_cases:,} non-cases stood in for all. It favoured "
+            "those at high risk, and was reweighted by the inverse of each one's chance.",
         ),
         "The models were combined by non-negative ridge regression on their out-of-fold "
         f"predictions. The recommended model was {make_up(content)}.",
