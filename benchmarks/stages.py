@@ -115,7 +115,7 @@ class Stages:
         choosing, ladder = timed(
             references_for, classifier, owners, population, training.weight, BUDGET, rng
         )
-        chosen = enough(ladder)
+        chosen = enough(ladder, classifier)
         walking, found = timed(shap_values, classifier, owners, chosen, people)
         ours = choosing + walking
         ways = sorted(stock_ways(), key=lambda tried: tried.cost.cpu)

@@ -13,6 +13,7 @@ from ml.fitted import RECOMMENDED
 from ml.people import People
 from ml.procedure import ENSEMBLE, Procedure
 from ml.records import Tables
+from ml.selection.stage import KEPT_ANYWAY
 from ml.settings import BUDGETS, FRAMINGHAM_VARIABLES, Variant
 from ml.stages.evaluate import evaluate
 from ml.stages.explain import explain
@@ -34,6 +35,18 @@ def of_variant(tables: Tables, variant: str) -> Tables:
 
 def available(selection: pl.DataFrame) -> pl.DataFrame:
     return selection.filter(pl.col("dropped_by").ne_missing("availability"))
+
+
+def about_selection(selection: pl.DataFrame) -> list[str]:
+    notes = []
+    if len(absent := selection.filter(dropped_by="availability")):
+        listed = ", ".join(
+            f"{name} ({why})" for name, why in absent["variable", "detail"].iter_rows()
+        )
+        notes.append(f"Left out: {listed}.")
+    if KEPT_ANYWAY in selection["detail"]:
+        notes.append(f"{KEPT_ANYWAY}.")
+    return notes
 
 
 @dataclass(frozen=True)

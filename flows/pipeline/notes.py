@@ -1,12 +1,9 @@
-"""What a user should be told about a run, beyond its figures."""
+"""What a user should be told about the cohort, beyond its figures."""
 
 import polars as pl
 
 from flows.pipeline.cohort import Cohort
-from flows.pipeline.newcomers import Previous
 from flows.study.catalogue import outcome_of
-from flows.surveys import Survey
-from ml.selection.stage import KEPT_ANYWAY
 
 
 def about_cohort(cohort: Cohort) -> list[str]:
@@ -38,27 +35,3 @@ def about_cohort(cohort: Cohort) -> list[str]:
 def about_absent(cohort: Cohort) -> list[str]:
     used = cohort.study.candidates + cohort.study.exposure.variables
     return [f"{name} is {why}." for name, why in cohort.unavailable.items() if name in used]
-
-
-def about_selection(selection: pl.DataFrame) -> list[str]:
-    notes = []
-    if len(absent := selection.filter(dropped_by="availability")):
-        listed = ", ".join(
-            f"{name} ({why})" for name, why in absent["variable", "detail"].iter_rows()
-        )
-        notes.append(f"Left out: {listed}.")
-    if KEPT_ANYWAY in selection["detail"]:
-        notes.append(f"{KEPT_ANYWAY}.")
-    return notes
-
-
-def about_changes(years: pl.DataFrame, previous: Previous | None, survey: Survey) -> list[str]:
-    if previous is None or years["survey_year"].has_nulls():
-        return []
-    changed = {s: years.filter(status=s)["survey_year"].to_list() for s in ("new", "reissued")}
-    changed["removed"] = [year for year in previous.digests if year not in years["survey_year"]]
-    return [
-        f"{status.capitalize()} since the last run: {survey.span(found)}."
-        for status, found in changed.items()
-        if found
-    ]

@@ -19,8 +19,8 @@ from flows.pipeline import (
 )
 from flows.pipeline.cohort import Cohort
 from flows.pipeline.inputs import Inputs
-from flows.pipeline.learning import Learning
-from flows.pipeline.newcomers import Previous
+from flows.pipeline.learning import Learning, about_selection
+from flows.pipeline.previous import Frozen, Previous, about_changes, previous_run, years_with_status
 from flows.pipeline.run import Run
 from flows.pipeline.tasks import stage
 from flows.prepared.source import TableSource
@@ -51,7 +51,7 @@ def cohort(run: Run, inputs: Inputs) -> Built:
     run.warm_up()
     database, cohort = build.build_cohort(run, inputs)
     cohort.require_enough_cases()
-    return Built(inputs, database, cohort, newcomers.previous_run(run.workspace, cohort))
+    return Built(inputs, database, cohort, previous_run(run.workspace, cohort))
 
 
 @stage("associations")
@@ -74,7 +74,7 @@ def score_newcomers(run: Run, built: Built) -> Tables:
 @stage("select")
 def select(run: Run, built: Built) -> Tables:
     selected = learning(run, built).select()
-    for note in notes.about_selection(selected["selection"]):
+    for note in about_selection(selected["selection"]):
         log.info(note)
     return selected
 
@@ -131,7 +131,7 @@ def collect(
     if (refits := tables.pop("refits", None)) is not None:
         tables = refitting.with_intervals(own, tables, refits)
     (recommended,) = own.trained(tables["models"].filter("is_recommended")).models().items()
-    frozen = newcomers.Frozen(run.attempt.run_id, *recommended)
+    frozen = Frozen(run.attempt.run_id, *recommended)
     scored = newcomers.without_outcome(built.cohort, frozen, tables.get("newcomers"))
     return stack([tables, scored, description.of_models(own, tables)])
 
@@ -139,15 +139,13 @@ def collect(
 @stage("publish")
 def publish(run: Run, built: Built, found: list[Tables]) -> str:
     inputs, database, cohort, previous = built
-    described = cohort.described | {"years": newcomers.years_with_status(cohort, previous)}
+    described = cohort.described | {"years": years_with_status(cohort, previous)}
     described["variables"] = described.pop("dictionary")
     tables = stack([*found, {"steps": inputs.record}]) | described
-    said = notes.about_changes(tables["years"], previous, cohort.survey) + inputs.notes
+    said = about_changes(tables["years"], previous, cohort.survey) + inputs.notes
     said += notes.about_cohort(cohort)
     said += (
-        notes.about_selection(tables["selection"])
-        if cohort.study.models
-        else notes.about_absent(cohort)
+        about_selection(tables["selection"]) if cohort.study.models else notes.about_absent(cohort)
     )
     with run.stage("publish"):
         return results.publish(

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.ensemble import RandomForestClassifier
 
 from ml import weighted
 from ml.estimators import score_of
@@ -131,20 +132,22 @@ def references_for(
         missed = np.tensordot(weights, walked[chosen], 1) - target
         error = float(np.linalg.norm(missed[:, HELD_OUT], axis=0).mean())
         found.append(Reference(rows[chosen], weights, orders[chosen], base_value, error))
-        if is_enough(found[-1]):
+        if is_enough(found[-1], classifier):
             break
     return found
 
 
-def is_enough(reference: Reference, share: float = 1.0) -> bool:
+def is_enough(reference: Reference, classifier: BaseEstimator, share: float = 1.0) -> bool:
     """For a classifier with this share of a model.
 
     Members' errors are independent, so a whole model ends up as accurate as a lone classifier.
     """
-    is_long = len(reference.rows) >= FEWEST_PATHS * share
+    # A forest's deep trees are the roughest: their importance needs more paths to settle.
+    fewest = FEWEST_PATHS * (2 if isinstance(classifier, RandomForestClassifier) else 1)
+    is_long = len(reference.rows) >= fewest * share
     return is_long and reference.error < SMALL_ERROR / share**0.5
 
 
-def enough(references: list[Reference], share: float = 1.0) -> Reference:
+def enough(references: list[Reference], classifier: BaseEstimator, share: float = 1.0) -> Reference:
     """The shortest that is accurate enough, or else the longest."""
-    return next((r for r in references if is_enough(r, share)), references[-1])
+    return next((r for r in references if is_enough(r, classifier, share)), references[-1])

@@ -37,7 +37,9 @@ def with_references(
     found = dict(zip(names, run("SHAP backgrounds", references_of, shared, names), strict=True))
 
     def ready(member: Member) -> Member:
-        return replace(member, reference=enough(found[member.name], member.share))
+        return replace(
+            member, reference=enough(found[member.name], member.classifier, member.share)
+        )
 
     return {name: replace(m, members=list(map(ready, m.members))) for name, m in models.items()}
 

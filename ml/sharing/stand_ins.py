@@ -64,7 +64,7 @@ def without_people(model: Model, training: People, budget: Budget, seed: int) ->
     def ready(member: Member) -> Member:
         owners, weight = model.preparation.owners_, np.ones(len(made))
         found = references_for(member.classifier, owners, made, weight, budget, rng)
-        return replace(member, reference=enough(found, member.share))
+        return replace(member, reference=enough(found, member.classifier, member.share))
 
     known = {name: (c := training.column(name))[~np.isnan(c)] for name in model.training_range}
     ranges = {

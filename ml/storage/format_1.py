@@ -81,7 +81,7 @@ def migrated(data: bytes) -> Model:
             rows, weight, rng = reference.rows, reference.weight, np.random.default_rng(0)
             budget = BUDGETS["standard"]
             reference = enough(
-                references_for(classifier, np.arange(width), rows, weight, budget, rng)
+                references_for(classifier, np.arange(width), rows, weight, budget, rng), classifier
             )
         members.append(Member(str(number), classifier, 1 / len(stored["scorers"]), reference))
     variables, calibration = stored["variables"], stored["calibration"]

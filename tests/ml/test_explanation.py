@@ -73,7 +73,8 @@ def test_the_chosen_paths_add_up_and_stand_for_the_whole_population(key):
     people = replace(people, copies=1 + 2 * (people.column("flag") == 1))
     population, rng = PREPARE(people.values), np.random.default_rng(0)
     reference = enough(
-        references_for(classifier, OWNERS, population, people.copies, BUDGETS["standard"], rng)
+        references_for(classifier, OWNERS, population, people.copies, BUDGETS["standard"], rng),
+        classifier,
     )
     found = shap_values(classifier, OWNERS, reference, PREPARE(EXPLAINED))
     assert reference.base_value == pytest.approx(
