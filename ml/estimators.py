@@ -10,6 +10,9 @@ from sklearn.utils import resample
 from sklearn.utils.validation import has_fit_parameter
 
 from ml.balancing import Rows
+from ml.trees import trees_of
+
+WORTH_READING = 2000  # people, from whom it pays to read a classifier's trees and walk them here
 
 
 def fit_weighted(model: BaseEstimator, rows: Rows, seed: int = 0) -> BaseEstimator:
@@ -27,6 +30,13 @@ def fit_weighted(model: BaseEstimator, rows: Rows, seed: int = 0) -> BaseEstimat
 
 
 def score_of(classifier: BaseEstimator, prepared: np.ndarray) -> np.ndarray:
+    """Each person's probability of being a case, before calibration."""
+    is_many = len(prepared) >= WORTH_READING and prepared.dtype == np.float32
+    if is_many and (trees := trees_of(classifier)):
+        from ml import leaves  # numba takes a second to load
+
+        if leaves.are_small(trees):
+            return leaves.scores(trees, prepared)
     return classifier.predict_proba(prepared.astype(float))[:, 1]
 
 

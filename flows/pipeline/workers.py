@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
+from joblib.externals.loky import process_executor
 from threadpoolctl import threadpool_limits
 
 from ml.errors import InputError
@@ -24,6 +25,7 @@ from ml.quiet import ignore_expected_warnings
 from ml.training.twins import SHELF
 
 ONE_BY_ONE: dict[str, Any] = {"return_as": "generator_unordered", "batch_size": 1}
+MOST_GROWTH = 10**9  # bytes, in a worker
 
 
 class LostWorkerError(InputError):
@@ -66,6 +68,8 @@ def start_worker(parent: int, folder: Path) -> None:
     threading.Thread(target=end_with_run, daemon=True).start()
     ignore_expected_warnings()
     SHELF.folder = folder
+    # joblib replaces a worker that has grown by 300 MB, which loading the libraries alone does.
+    process_executor._MAX_MEMORY_LEAK_SIZE = MOST_GROWTH
 
 
 def preload(_: None, module: str) -> None:

@@ -83,12 +83,8 @@ def against_framingham(
         return {}
     own = Predictions(risk[rows], risk[rows], {})
     scored = {key: predictions.take(rows) for key, predictions in found.items()} | {FRAMINGHAM: own}
-    rocs = {key: Roc.of(p.score, people, replicates) for key, p in scored.items()}
-    aucs, curve, counts = (
-        {key: roc.auc() for key, roc in rocs.items()},
-        rocs[FRAMINGHAM],
-        head_counts(people),
-    )
+    aucs = {key: Roc.of(p.score, people, replicates).auc() for key, p in scored.items()}
+    curve, counts = Roc.of(own.score, people, replicates), head_counts(people)
     tables = {
         "predictions": per_person(people, own).drop("probability"),
         "metrics": metrics(own, people, replicates, curve)

@@ -11,9 +11,9 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from ml.estimators import score_of
-from ml.explanation.trees import along_trees
 from ml.explanation.units import along_units, units_of
 from ml.fitted import Reference
+from ml.leaves import along_trees
 from ml.trees import trees_of
 
 Predict = Callable[[np.ndarray], np.ndarray]

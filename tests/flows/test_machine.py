@@ -26,7 +26,7 @@ with prefect_api() as api:
 COMPILED = """
 from flows.process import cache_folder, take_over
 take_over()
-import numba, ml.explanation.trees, tempfile
+import numba, ml.leaves, tempfile
 tempfile.TemporaryFile(dir=cache_folder())
 print(numba.config.CACHE_DIR.startswith(str(cache_folder())))
 """

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import shap
 
+from ml import leaves
 from ml.estimators import score_of
 from ml.explanation import paths, stage
 from ml.explanation.paths import shap_values
@@ -65,6 +66,14 @@ def test_a_quicker_walk_gives_what_predicting_each_step_does(key):
     assert paths.Paths(classifier, OWNERS).walker(given[0])(*given[1:]) == pytest.approx(
         expected, abs=1e-9
     )
+
+
+@pytest.mark.parametrize("key", ["random_forest", "deep_forest", "lightgbm", "dart", "no_splits"])
+def test_many_people_get_the_scores_that_the_library_gives(key):
+    classifier, people = fitted(key), PREPARE(with_region(5000, seed=3).values)
+    assert leaves.are_small(trees_of(classifier)) == (key != "deep_forest")
+    expected = classifier.predict_proba(people)[:, 1]
+    assert score_of(classifier, people) == pytest.approx(expected, abs=1e-14)
 
 
 @pytest.mark.parametrize("key", ["mlp", "svm", "random_forest", "lightgbm", "logistic"])

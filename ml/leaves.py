@@ -1,8 +1,8 @@
-"""Trees' scores along whole paths, from sets of leaves held as bits.
+"""Trees' scores for many people, and along whole SHAP paths, from sets of leaves held as bits.
 
 A value in one column rules out some of a tree's leaves, and a row ends in the one leaf that none
-of its values rules out. So a step along a path is one more intersection, as in QuickScorer
-(Lucchese and others 2015). Asking the model at every step gives the same.
+of its values rules out. That is QuickScorer (Lucchese and others 2015), which has no branch for a
+processor to mispredict. A step along a path is then one more intersection.
 """
 
 import numpy as np
@@ -14,6 +14,7 @@ from ml.trees import Trees
 BITS = 64  # leaves in a set. A larger tree is walked in parts
 ALL, ONE = np.uint64(2**BITS - 1), np.uint64(1)
 DE_BRUIJN, SLOTS = np.uint64(0x03F79D71B4CB0A89), 128
+CACHED = 4096  # people, whose columns stay in the processor's cache for all the trees
 
 
 @njit(cache=True)
@@ -37,6 +38,46 @@ def branches(splits: np.ndarray, first: int) -> np.ndarray:
 
 
 @njit(cache=True)
+def slots(leaves: np.ndarray) -> tuple[np.ndarray, np.uint64]:
+    """The values of up to `BITS` leaves, each in its slot, and the set of them all."""
+    values, present = np.zeros(SLOTS), np.uint64(0)
+    for bit, value in enumerate(leaves):
+        values[slot(ONE << np.uint64(bit))] = value
+        present |= ONE << np.uint64(bit)
+    return values, present
+
+
+@njit(nogil=True, cache=True)
+def add_scores(
+    totals: np.ndarray, people: np.ndarray, splits: np.ndarray, leaves: np.ndarray
+) -> None:
+    """Of one tree with at most `BITS` leaves. `people` has a row per column."""
+    (values, present), below = slots(leaves), branches(splits, 0)
+    sets = np.full(len(totals), present)
+    for node in range(len(splits)):
+        column, cut, (left, right) = people[int(splits[node, 0])], splits[node, 1], below[node]
+        for i in range(len(totals)):
+            sets[i] &= ~left if column[i] > cut else ~right
+    for i in range(len(totals)):
+        totals[i] += values[slot(sets[i])]
+
+
+def are_small(trees: Trees) -> bool:
+    return all(len(tree.leaves) <= BITS for tree in trees.trees)
+
+
+def scores(trees: Trees, people: np.ndarray) -> np.ndarray:
+    """What `predict_proba` gives a case. The trees must be small."""
+    totals = np.zeros(len(people))
+    for first in range(0, len(people), CACHED):
+        some = slice(first, first + CACHED)
+        columns = np.ascontiguousarray(people[some].T)
+        for tree in trees.trees:
+            add_scores(totals[some], columns, *tree)
+    return expit(totals) if trees.is_log_odds else totals
+
+
+@njit(cache=True)
 def allowed(
     columns: np.ndarray, splits: np.ndarray, below: np.ndarray, sets: np.ndarray
 ) -> np.ndarray:
@@ -54,7 +95,7 @@ def allowed(
 
 
 @njit(nogil=True, cache=True)
-def add_tree(
+def add_steps(
     changes: np.ndarray,
     people: np.ndarray,
     starts: np.ndarray,
@@ -69,11 +110,7 @@ def add_tree(
     used, rest = np.empty(width, np.int64), np.empty(width, np.uint64)
     taken, last = np.empty(count, np.uint64), np.empty(count)
     for first in range(0, len(leaves), BITS):
-        values, present = np.zeros(SLOTS), np.uint64(0)
-        for bit, value in enumerate(leaves[first : first + BITS]):
-            values[slot(ONE << np.uint64(bit))] = value
-            present |= ONE << np.uint64(bit)
-        below = branches(splits, first)
+        (values, present), below = slots(leaves[first : first + BITS]), branches(splits, first)
         allowed(starts, splits, below, of_starts)
         is_used = allowed(people, splits, below, of_people)
         for k in range(len(orders)):
@@ -101,7 +138,7 @@ def along_trees(
     paths = np.ascontiguousarray(starts.T), turns, np.argsort(turns, axis=1)
     columns = np.ascontiguousarray(people.T)
     for splits, leaves in trees.trees:
-        add_tree(changes, columns, *paths, splits, leaves)
+        add_steps(changes, columns, *paths, splits, leaves)
     changes[:, 0] = changes[:, 0, :1]  # everyone starts from the same score
     totals = changes.cumsum(axis=1)
     return expit(totals) if trees.is_log_odds else totals
