@@ -4,7 +4,9 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
 from pathlib import Path
 
 from flows.code import code_of
@@ -36,7 +38,8 @@ class Run:
         self._under_way: list[str] = []
         self._journal = threading.Lock()
         # Enough stages that the workers stay busy, and not so many that their rows fill the memory.
-        self._places = threading.Semaphore(count + 2 if count > 1 or study.dask_scheduler else 1)
+        # They take their turns in order, on threads that reuse what the last stage has freed.
+        self._places = ThreadPoolExecutor(count + 1 if count > 1 or study.dask_scheduler else 1)
 
     def warm_up(self) -> None:
         """Has the workers load the libraries, on cores that dbt leaves idle."""
@@ -97,12 +100,19 @@ class Run:
             kept = units if self.study.effort == "exhaustive" else None
             return function(*arguments, Dispatcher(name, self.pool, kept))
 
-        with self._places:
+        def in_turn() -> Tables:
             if self.is_stopped:
                 raise LostWorkerError("The run has been stopped.")
             key = key_of(code_of(function.__module__), arguments)
             with self.stage(name, self.cache.has(name, key)):
                 return self.cache.tables(name, key, compute)
+
+        return self._places.submit(copy_context().run, in_turn).result()
+
+    def end(self) -> None:
+        """Returns once no stage is writing."""
+        self.stop()
+        self._places.shutdown()
 
 
 @contextmanager
@@ -114,4 +124,4 @@ def started(workspace: Workspace, study: Study) -> Iterator[Run]:
         try:
             yield run
         finally:
-            run.stop()
+            run.end()

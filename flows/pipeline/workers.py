@@ -76,7 +76,7 @@ def preload(_: None, module: str) -> None:
     importlib.import_module(module)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=3)
 def opened(parcel: Path) -> Any:
     with parcel.open("rb") as file:
         return pickle.load(file)
