@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 RELEASED := fbb8e43
+# For the benchmarks' peers and the last release, whose libraries are older.
+OLD_PYTHON ?= PYENV_VERSION=3.11 python3.11
 # uv installs in seconds what takes pip minutes.
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt
 
@@ -53,14 +55,14 @@ $(BIN)/uv:
 
 # AutoGluon needs an older pandas than the product does.
 .venv/peers/.done: | $(BIN)/uv
-	$(PYTHON) -m venv --without-pip .venv/peers
+	$(OLD_PYTHON) -m venv --without-pip .venv/peers
 	$(BIN)/uv pip install --quiet --python .venv/peers/bin/python \
 		'autogluon.tabular[lightgbm,catboost]==1.6.3' catboost==1.2.10 xgboost-cpu==3.2.0
 	touch $@
 
 # The last release, beside which `make bench` times this version.
 .venv/released/.done: | $(BIN)/uv
-	$(PYTHON) -m venv --without-pip .venv/released
+	$(OLD_PYTHON) -m venv --without-pip .venv/released
 	git archive --prefix=source/ $(RELEASED) | tar -x -C .venv/released
 	$(BIN)/uv pip install --quiet --python .venv/released/bin/python --compile-bytecode \
 		-c .venv/released/source/constraints.txt .venv/released/source

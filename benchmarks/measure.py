@@ -24,10 +24,10 @@ class Cost:
     wall: float = 0
     memory: float = 0  # peak GB of the whole process
 
-    def __add__(self, other: "Cost") -> "Cost":
+    def __add__(self, other: Cost) -> Cost:
         return Cost(self.cpu + other.cpu, self.wall + other.wall, max(self.memory, other.memory))
 
-    def __mul__(self, times: float) -> "Cost":
+    def __mul__(self, times: float) -> Cost:
         return Cost(self.cpu * times, self.wall * times, self.memory)
 
     def cells(self) -> list[str]:

@@ -103,7 +103,7 @@ class Stages:
                     timed_on = people if way == "woodelf" else people[:CHECKED]
                     cost, found = timed(explain, timed_on)
                     found = found @ np.eye(len(self.kept))[owners]
-                    label = f"{way}, {size:,} rows" + " (extrapolated)" * (timed_on is not people)
+                    label = f"{way}, {size:,} rows{'' if timed_on is people else ' (extrapolated)'}"
                     yield (
                         tried := Tried(
                             label, cost * (len(people) / len(timed_on)), *errors(found), size

@@ -11,6 +11,7 @@ from flows.project import DBT_PROJECT, PACKAGE, dbt_files
 
 OURS = ("flows", "ml")
 READS_DBT = "flows.project"
+DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
 
 
 def source_of(module: str) -> Path | None:
@@ -29,9 +30,7 @@ def parsed(module: str) -> tuple[str, set[str]]:
             imported |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom):
             imported |= {f"{node.module}", *(f"{node.module}.{alias.name}" for alias in node.names)}
-        elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
-            node
-        ):
+        elif isinstance(node, DOCUMENTED) and ast.get_docstring(node):
             node.body = node.body[1:]
     return ast.dump(tree), imported
 

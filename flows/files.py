@@ -43,7 +43,7 @@ def write_json(path: Path, content: object) -> None:
         scratch.write_text(json.dumps(content, indent=1), encoding="utf-8")
 
 
-def write_csv(rows: "pl.DataFrame", path: Path) -> None:
+def write_csv(rows: pl.DataFrame, path: Path) -> None:
     """Its text stays text in a spreadsheet."""
     import polars as pl
 

@@ -14,6 +14,7 @@ PRIVACY = {
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
     "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+    "PYTHON_DOTENV_DISABLED": "1",  # dbt would obey any .env in or above the working directory
 }
 
 

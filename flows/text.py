@@ -27,6 +27,12 @@ def listed(items: Iterable[str], last: str = "and") -> str:
     return f"{', '.join(others)} {last} {final}" if others else final
 
 
+def counted(count: int, noun: str) -> str:
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {'people' if noun == 'person' else noun + 's'}"
+
+
 def first_few(items: Iterable[object], count: int = 5) -> str:
     texts = list(map(str, items))
     return ", ".join(texts[:count]) + (f" and {len(texts) - count:,} more" if texts[count:] else "")

@@ -25,7 +25,7 @@ class Workspace:
     root: Path
 
     @classmethod
-    def at(cls, path: str | Path) -> "Workspace":
+    def at(cls, path: str | Path) -> Workspace:
         workspace = cls(Path(path).expanduser().resolve())
         if "?" in str(workspace.root):
             raise InputError(

@@ -1,5 +1,8 @@
 """A fitted model that takes pandas frames."""
 
+# Otherwise a notebook that asks for a signature would look for pandas among our names.
+from __future__ import annotations
+
 import warnings
 from itertools import compress
 from pathlib import Path
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
 PLACE = "knhanes_place"  # keeps a blank row from being dropped
 
 
-def plain_frame(frame: "pd.DataFrame") -> "pl.DataFrame":
+def plain_frame(frame: pd.DataFrame) -> pl.DataFrame:
     """A column of mixed objects becomes text, as it would in a file."""
     import pandas as pd
     import polars as pl
@@ -41,7 +44,7 @@ def plain_frame(frame: "pd.DataFrame") -> "pl.DataFrame":
 class Model:
     """Its columns and codes are those that `knhanes score` takes."""
 
-    def __init__(self, stored: "Stored") -> None:
+    def __init__(self, stored: Stored) -> None:
         self._stored = stored
         self.variables: list[str] = stored.model.variables
         self.threshold = float(stored.model.probability(stored.model.threshold))
@@ -53,7 +56,7 @@ class Model:
         warning = ", trained on SYNTHETIC DATA" if stored.is_synthetic else ""
         return f"<{stored.name} ({stored.variant}) of run {stored.run_id}{warning}>"
 
-    def _read(self, frame: "pd.DataFrame", year: int | None) -> "Recoded":
+    def _read(self, frame: pd.DataFrame, year: int | None) -> Recoded:
         import numpy as np
 
         from flows.ingest.formats import with_plain_types
@@ -77,7 +80,7 @@ class Model:
                 warnings.warn(f"{doubt}: {', '.join(names)}.", stacklevel=3)
         return people
 
-    def predict_proba(self, frame: "pd.DataFrame", year: int | None = None) -> "np.ndarray":
+    def predict_proba(self, frame: pd.DataFrame, year: int | None = None) -> np.ndarray:
         """As in scikit-learn, a case's is the second column. NaN for a person with no values."""
         import numpy as np
 
@@ -86,7 +89,7 @@ class Model:
         probability[np.isnan(people.values[:, : len(self.variables)]).all(axis=1)] = np.nan
         return np.c_[1 - probability, probability]
 
-    def explain(self, frame: "pd.DataFrame", year: int | None = None) -> "shap.Explanation":
+    def explain(self, frame: pd.DataFrame, year: int | None = None) -> shap.Explanation:
         """SHAP values that add up, from the base value, to each person's probability."""
         import numpy as np
 

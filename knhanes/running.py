@@ -1,5 +1,8 @@
 """Running a study, and reading its tables."""
 
+# Otherwise a notebook that asks for a signature would look for pandas among our names.
+from __future__ import annotations
+
 import json
 import subprocess
 import sys
@@ -33,7 +36,7 @@ class Result:
     def __repr__(self) -> str:
         return self.summary
 
-    def sql(self, query: str, *parameters: object) -> "pd.DataFrame":
+    def sql(self, query: str, *parameters: object) -> pd.DataFrame:
         """Any query, read-only. No connection stays open."""
         from flows.warehouse.database import DatabaseError, reading
 
@@ -48,7 +51,7 @@ class Result:
         query = "select table_schema, table_name from information_schema.tables order by all"
         return [".".join(parts) for parts in self.sql(query).itertuples(index=False)]
 
-    def table(self, name: str) -> "pd.DataFrame":
+    def table(self, name: str) -> pd.DataFrame:
         """Such as "report.factors", or just "factors". Of `results`, only this run's rows."""
         from flows.text import suggestion
         from flows.warehouse.database import identifier
@@ -92,7 +95,7 @@ def command(arguments: list[str]) -> str:
 def run(
     data: str | Path | None = None,
     *,
-    table: "str | Path | pd.DataFrame | None" = None,
+    table: str | Path | pd.DataFrame | None = None,
     study: str | Path = "cvd",
     workspace: str | Path = "workspace",
     **settings: Any,

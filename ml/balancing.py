@@ -23,16 +23,16 @@ class Rows:
     outcome: np.ndarray
     weight: np.ndarray
 
-    def take(self, rows: np.ndarray) -> "Rows":
+    def take(self, rows: np.ndarray) -> Rows:
         return Rows(self.values[rows], self.outcome[rows], self.weight[rows])
 
-    def undersampled(self, label: int, count: int, seed: int) -> "Rows":
+    def undersampled(self, label: int, count: int, seed: int) -> Rows:
         count = min(count, int(np.sum(self.outcome == label)))
         sampler = RandomUnderSampler(sampling_strategy={label: count}, random_state=seed)
         sampler.fit_resample(self.weight[:, None], self.outcome)
         return self.take(np.sort(sampler.sample_indices_))
 
-    def with_totals(self, totals: np.ndarray) -> "Rows":
+    def with_totals(self, totals: np.ndarray) -> Rows:
         """Reweighted so that each class has its total."""
         factors = totals / np.bincount(self.outcome, self.weight)
         return Rows(self.values, self.outcome, self.weight * factors[self.outcome])

@@ -33,7 +33,7 @@ class People:
     @classmethod
     def from_frames(
         cls, design: pl.DataFrame, values: pl.DataFrame, categorical: Sequence[str]
-    ) -> "People":
+    ) -> People:
         return cls(
             tuple(values.columns),
             values.cast(pl.Float64).to_numpy(order="c"),
@@ -49,13 +49,13 @@ class People:
     def __len__(self) -> int:
         return len(self.outcome)
 
-    def take(self, rows: np.ndarray) -> "People":
+    def take(self, rows: np.ndarray) -> People:
         arrays = {
             k: value[rows] for k, value in vars(self).items() if isinstance(value, np.ndarray)
         }
         return replace(self, **arrays)
 
-    def only(self, variables: Sequence[str]) -> "People":
+    def only(self, variables: Sequence[str]) -> People:
         columns = [self.variables.index(name) for name in variables]
         return replace(self, variables=tuple(variables), values=self.values[:, columns])
 
@@ -74,6 +74,11 @@ class People:
         """Each variable's lowest and highest value. NaN if nobody has one."""
         limits = np.c_[np.fmin.reduce(self.values), np.fmax.reduce(self.values)]
         return dict(zip(self.variables, limits.tolist(), strict=True))
+
+    @property
+    def head_counts(self) -> dict[str, int]:
+        """Copies of a person count once."""
+        return {"people": len(set(self.ids)), "cases": len(set(self.ids[self.outcome == 1]))}
 
     @property
     def folds(self) -> list[int]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+type Row = dict[str, object]
 Tables = dict[str, pl.DataFrame]
 
 

@@ -23,7 +23,7 @@ class Replicates:
     @classmethod
     def draw(
         cls, strata: np.ndarray, domain: People, count: int, seed: int, as_percentiles: bool = False
-    ) -> "Replicates":
+    ) -> Replicates:
         """`strata` gives the stratum of every PSU in the design, in the domain or not.
 
         Each stratum's n PSUs are resampled n - 1 times. Those outside the domain take part in

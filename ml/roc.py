@@ -29,7 +29,7 @@ class Roc:
     controls: np.ndarray
 
     @classmethod
-    def of(cls, score: np.ndarray, people: People, replicates: Replicates | None = None) -> "Roc":
+    def of(cls, score: np.ndarray, people: People, replicates: Replicates | None = None) -> Roc:
         descending = np.unique(-score[people.outcome == 1])
         count, position = len(descending), np.searchsorted(descending, -score)
         is_tied = descending[position.clip(max=count - 1)] == -score

@@ -76,9 +76,10 @@ def as_options(overrides):
     return [part for override in overrides for part in ("--set", override)]
 
 
-def knhanes(*arguments, **environment):
+def knhanes(*arguments, cwd=None, **environment):
     command = [BIN / "knhanes", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, env=ENVIRONMENT | environment)
+    environment = ENVIRONMENT | environment
+    return subprocess.run(command, capture_output=True, text=True, env=environment, cwd=cwd)
 
 
 def eventually(condition, seconds=240):

@@ -20,7 +20,7 @@ class Population:
     margin: np.ndarray  # each person's log odds, before their PSU's effect
 
     @classmethod
-    def planted(cls, real: People, width: int, strength: float, seed: int) -> "Population":
+    def planted(cls, real: People, width: int, strength: float, seed: int) -> Population:
         """With the plasmode's 15 true factors, and so many variables in all."""
         rng = np.random.default_rng([seed, width])
         columns = dict(zip(real.variables, real.values.T, strict=True))
@@ -34,7 +34,7 @@ class Population:
         return cls.with_margin(people, strength * design @ sizes)
 
     @classmethod
-    def with_margin(cls, people: People, margin: np.ndarray) -> "Population":
+    def with_margin(cls, people: People, margin: np.ndarray) -> Population:
         shift = optimize.brentq(lambda a: expit(margin + a).mean() - SHARE_OF_CASES, -20, 20)
         return cls(people, margin + shift)
 

@@ -33,7 +33,7 @@ def table_options(arguments: Namespace) -> dict[str, str]:
     return options
 
 
-def study_of(arguments: Namespace) -> "Study":
+def study_of(arguments: Namespace) -> Study:
     from flows.study.loading import load_study, parse_overrides, parse_study
 
     read = parse_study if getattr(arguments, "table", None) else load_study

@@ -55,12 +55,12 @@ class Node:
     """`case` has its conditions and results in turn, and then the result for `else`."""
 
     operator: str  # or name, number, text or null
-    parts: tuple["Node", ...] = ()
+    parts: tuple[Node, ...] = ()
     at: int = 0  # in bytes
     text: str = ""
     number: float = 0
 
-    def names(self, is_required: bool = True) -> Iterator[tuple["Node", bool]]:
+    def names(self, is_required: bool = True) -> Iterator[tuple[Node, bool]]:
         """Each mention of a variable, and whether the formula cannot do without its value."""
         if self.operator == "name":
             yield self, is_required

@@ -52,7 +52,7 @@ class Store:
     scratch: Path
 
     @classmethod
-    def of(cls, workspace: Workspace, survey: Survey) -> "Store":
+    def of(cls, workspace: Workspace, survey: Survey) -> Store:
         own = "" if survey.survey == DEFAULT else survey.survey
         return cls(survey, workspace.parquet / own, workspace.scratch)
 

@@ -62,7 +62,7 @@ class Table:
         is_whole = texts.str.contains(r"^-?\d+([.,]0)?$").all()
         return texts.str.replace(r"[.,]0$", "") if is_whole else texts
 
-    def tidied(self) -> "Table":
+    def tidied(self) -> Table:
         """With numbers parsed, blanks as null, and without empty rows."""
         given = [
             c.alias(plain_name(c.name)) for c in self.rows if not INDEX_COLUMN.fullmatch(c.name)

@@ -33,7 +33,7 @@ class Backend(ParallelBackendBase):
 
     supports_retrieve_callback = True
 
-    def __init__(self, cluster: "Cluster", shared: Any) -> None:
+    def __init__(self, cluster: Cluster, shared: Any) -> None:
         super().__init__()
         self.cluster = cluster
         # A task and not a scatter, so that the scheduler can remake it if its worker dies.

@@ -80,7 +80,7 @@ class Cohort:
     described: dict[str, pl.DataFrame]
 
     @classmethod
-    def read(cls, connection: Connection, study: Study, schema: str = "cohort") -> "Cohort":
+    def read(cls, connection: Connection, study: Study, schema: str = "cohort") -> Cohort:
         described = {name: tables.read(connection, f"from {schema}.{name}") for name in DESCRIBED}
         design = tables.read(
             connection,
@@ -106,7 +106,7 @@ class Cohort:
         return cls(study, design, values.drop("participant_id"), copies, described)
 
     @classmethod
-    def in_memory(cls, study: Study, contents: raw.Contents) -> "Cohort":
+    def in_memory(cls, study: Study, contents: raw.Contents) -> Cohort:
         """By the same SQL, for a cohort that is not to be published."""
         with connect() as connection:
             raw.load(connection, contents)

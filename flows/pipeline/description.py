@@ -26,7 +26,7 @@ class Choice:
     collinear: list[str]
 
     @classmethod
-    def of(cls, cohort: Cohort, selection: pl.DataFrame | None) -> "Choice":
+    def of(cls, cohort: Cohort, selection: pl.DataFrame | None) -> Choice:
         if selection is None:
             return cls([n for n in cohort.study.candidates if n not in cohort.unavailable], [])
         usable = available(selection)

@@ -41,7 +41,7 @@ class Inputs:
     @classmethod
     def read(
         cls, workspace: Workspace, study: Study, source: Path | TableSource, run: Runner = serial
-    ) -> "Inputs":
+    ) -> Inputs:
         if isinstance(source, TableSource):
             table = prepare(source, study)
             column = table.batch.design_columns.get("weight")
@@ -60,7 +60,7 @@ class Inputs:
     @classmethod
     def of_years(
         cls, stored: Store, study: Study, data: Path, must_be_whole: bool, run: Runner = serial
-    ) -> "Inputs":
+    ) -> Inputs:
         survey, found = stored.survey, store.ingest(stored, data, run)
         files = [file for file in found if not study.years or file.survey_year in study.years]
         if not files:

@@ -10,7 +10,7 @@ from flows.pipeline.previous import Frozen, Previous
 from flows.validation.sample import Sample
 from ml.evaluation.metrics import metrics
 from ml.evaluation.predictions import Predictions
-from ml.evaluation.stage import has_enough, head_counts, named
+from ml.evaluation.stage import has_enough, named
 from ml.fitted import Model
 from ml.records import Tables
 from ml.replicates import Replicates
@@ -41,7 +41,7 @@ def score_years(cohort: Cohort, frozen: Frozen, years: list[int]) -> Tables:
                 cohort.strata, people, study.evaluation.replicates, study.seed
             )
             found = metrics(Predictions.of(frozen.model, people), people, replicates)
-            validation.append(found.with_columns(survey_year=year, **head_counts(people)))
+            validation.append(found.with_columns(survey_year=year, **people.head_counts))
     if validation:
         tables["temporal_validation"] = pl.concat(validation)
     return {

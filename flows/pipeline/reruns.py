@@ -22,7 +22,7 @@ class Request:
     digest: str
 
     @classmethod
-    def of(cls, workspace: Workspace, study: str, settings: object, files: list[Path]) -> "Request":
+    def of(cls, workspace: Workspace, study: str, settings: object, files: list[Path]) -> Request:
         """Make it before the run, so that a file which changes meanwhile is noticed."""
         given = settings, {str(path): fingerprint(path) for path in files}, versions()
         return cls(workspace, study, hashlib.sha256(repr(given).encode()).hexdigest())

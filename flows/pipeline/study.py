@@ -63,7 +63,7 @@ def complete(run: Run, inputs: Ref[Inputs]) -> str:
         restore_report(run, state["run_id"])
         summary = state["summary"]
     else:
-        # The stages' code is read before it can change. Python 3.11 cannot parse on threads.
+        # The stages' code is read before it can change.
         reached_from(stages.__name__)
         built = stages.cohort(run, inputs)
         summary = stages.publish(run, built, analyse(run, built)).value

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 from prefect import Task, task
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
@@ -12,18 +12,15 @@ from prefect.futures import PrefectFuture, as_completed, wait
 
 from flows.pipeline.run import Run
 
-Value = TypeVar("Value")
-Given = ParamSpec("Given")
 
-
-class Ref(Generic[Value]):
+class Ref[Value]:
     """A stage's result, as Prefect sees it: something to draw an edge for, with nothing inside."""
 
     def __init__(self, value: Value) -> None:
         self.value = value
 
 
-def stage(
+def stage[**Given, Value](
     title: str,
 ) -> Callable[[Callable[Concatenate[Run, Given], Value]], Task[..., Ref[Value]]]:
     """The function takes and gives values, and its task `Ref`s. `title` may name its arguments."""

@@ -27,7 +27,7 @@ class Columns:
     dropped: set[str] = field(default_factory=set)
 
     @classmethod
-    def of(cls, study: Study, table: Table) -> "Columns":
+    def of(cls, study: Study, table: Table) -> Columns:
         def named(names: list[str]) -> set[str]:
             return columns_of(names, study, table)
 

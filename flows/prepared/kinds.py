@@ -41,7 +41,7 @@ def question_on_strays(column: pl.Series, strays: list[str], mark: str) -> Quest
     line = line_for(
         column.name,
         Variable(column=column.name, kind="continuous"),
-        "or kind: categorical" * (column.n_unique() <= MAX_CATEGORIES),
+        "or kind: categorical" if column.n_unique() <= MAX_CATEGORIES else "",
         **{key: value for key, value in given.items() if value},
     )
     return Question(column.name, f"{doubt} Say what they stand for.", line)

@@ -31,7 +31,7 @@ def names_for(readings: list[Reading], taken: set[str]) -> tuple[dict[str, Varia
         is_unfit = (wanted == "is_female" and not reading.is_yes_no) or (
             wanted == "age" and variable.kind != "continuous"
         )
-        named[name := free_name(wanted + "_" * is_unfit, taken)] = variable
+        named[name := free_name(f"{wanted}_" if is_unfit else wanted, taken)] = variable
         if name != wanted:
             why = f"it is not {MEANINGS[wanted]}" if is_unfit else "its name is taken"
             notes.append(f"The column {wanted} is called {name}, because {why}.")

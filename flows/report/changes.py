@@ -94,8 +94,8 @@ def changes(content: Content) -> list[str]:
         lines.append(
             f"Drift over {NOTABLE_DRIFT} standard deviations: {', '.join(large) or 'none'}"
         )
-    moved = both.filter(
-        pl.col("change") != 0, pl.min_horizontal("previous", "latest") <= 10, topic="shap_rank"
-    )
+    if (ranks := both.filter(topic="shap_rank")).is_empty():
+        return lines
+    moved = ranks.filter(pl.col("change") != 0, pl.min_horizontal("previous", "latest") <= 10)
     named = [f"{labels[r['item']]} {arrow(r, 0)}" for r in moved.sort("latest").to_dicts()]
     return [*lines, f"Ranks that moved in the top ten: {', '.join(named) or 'none'}"]

@@ -1,11 +1,10 @@
 """Tables about who was studied."""
 
 from collections.abc import Callable
-from typing import Any
 
 import polars as pl
 
-from flows.report.content import TOP_CODED_AGE, Content
+from flows.report.content import TOP_CODED_AGE, Content, Row
 from flows.report.exhibit import INDENT, Table
 from flows.report.methods.inference import names_of_tests, published_standard
 from flows.report.words import (
@@ -20,8 +19,6 @@ from flows.report.words import (
     when,
 )
 from flows.text import listed
-
-Row = dict[str, Any]
 
 
 def described_cell(

@@ -24,6 +24,7 @@ from flows.warehouse.database import Connection
 from ml.errors import InputError
 from ml.fitted import Key
 
+type Row = dict[str, Any]  # of a table, by its columns' names
 SYNTHETIC = "SYNTHETIC DATA: these figures test the software and describe no real people."
 QUICK = "This run had quick effort, which is for trying things out and not for results."
 TOP_CODED_AGE = 80  # in both surveys

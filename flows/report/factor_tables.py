@@ -1,17 +1,15 @@
 """Tables about the variables: importance, odds ratios and selection."""
 
 import re
-from typing import Any
 
 import polars as pl
 
-from flows.report.content import Content
+from flows.report.content import Content, Row
 from flows.report.exhibit import INDENT, Table
 from flows.report.words import (
     VARIANTS,
     amount,
     capital,
-    counted,
     estimate_of,
     model_label,
     number,
@@ -20,10 +18,9 @@ from flows.report.words import (
     when,
     with_limits,
 )
-from flows.text import listed
+from flows.text import counted, listed
 from ml.selection.stage import FORCED, KEPT_ANYWAY
 
-Row = dict[str, Any]
 SHOWN = 15
 FOOTNOTES = "abcdefghijklmnopqrstuvwxyz"
 

@@ -7,14 +7,13 @@ from flows.report.exposure import findings as of_exposure
 from flows.report.external import text as of_validation
 from flows.report.external.results import validations
 from flows.report.words import (
-    counted,
     estimate_of,
     model_label,
     model_name,
     sentences,
     when,
 )
-from flows.text import listed
+from flows.text import counted, listed
 from ml.fitted import RECOMMENDED
 
 TOP = 5

@@ -50,7 +50,7 @@ def provenance(content: Content) -> dict[str, str]:
     }
 
 
-def write_pack(content: Content, exhibits: "Exhibits", methods: dict[str, str], pack: Path) -> None:
+def write_pack(content: Content, exhibits: Exhibits, methods: dict[str, str], pack: Path) -> None:
     from flows.report import excel, word
     from flows.report.checklists import checklist, checklists_for
 

@@ -6,7 +6,8 @@ from flows.report import findings
 from flows.report.changes import changes
 from flows.report.content import Content
 from flows.report.exposure import findings as of_exposure
-from flows.report.words import counted, estimate_of, number, when
+from flows.report.words import estimate_of, number, when
+from flows.text import counted
 from flows.warehouse.database import Connection
 
 ROW = "{:<18}{:<23}{:<13}{:<13}{}"

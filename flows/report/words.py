@@ -73,12 +73,6 @@ def sentences(*parts: str) -> str:
     return " ".join(filter(None, parts))
 
 
-def counted(count: int, noun: str) -> str:
-    if count == 1:
-        return f"1 {noun}"
-    return f"{count:,} {'people' if noun == 'person' else noun + 's'}"
-
-
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 

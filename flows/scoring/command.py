@@ -17,6 +17,7 @@ from flows.scoring.by_hand import about_unread, headings
 from flows.scoring.output import EXCEL_ROWS, OUTPUTS, with_input, write
 from flows.scoring.recode import Recoded, lacks_all, recoded
 from flows.scoring.stored import Stored
+from flows.text import counted
 from ml.errors import InputError
 from ml.explanation.values import contributions
 from ml.fitted import Model
@@ -79,7 +80,7 @@ def about_lacking(people: Recoded, model: Model, name: str) -> str | None:
 
 
 def unseen(people: Recoded, model: Model) -> np.ndarray:
-    return np.array([*map(model.is_unseen, people.variables, people.values.T)]).T
+    return np.array([*map(model.is_unseen, people.variables, people.values.T, strict=True)]).T
 
 
 def scored(stored: Stored, people: Recoded, count: int) -> pl.DataFrame:
@@ -152,7 +153,7 @@ def score_file(
     lines += [stored.caveat] if stored.caveat else []
     done = rows.drop_nulls("probability")
     lines.append(
-        f"Scored {len(done):,} people with {stored.name} ({stored.variant}) of run "
+        f"Scored {counted(len(done), 'person')} with {stored.name} ({stored.variant}) of run "
         f"{stored.run_id}: {done['is_flagged'].sum():,} flagged, {done['imputed'].count():,} with "
         f"imputed values, {done['outside_training_range'].count():,} outside the training range."
     )

@@ -80,7 +80,7 @@ class Codebook:
         is_table: bool = False,
         wanted: list[str] | None = None,
         plain: frozenset[str] = frozenset(),
-    ) -> "Codebook":
+    ) -> Codebook:
         catalogue = Catalogue(study, is_table)
         wanted, years = wanted or catalogue.needed, possible_years(catalogue)
         rows = study_tables(catalogue, wanted, years, plain)

@@ -13,7 +13,6 @@ from flows.study.settings import Study
 from flows.surveys import DEFAULT, surveys
 from flows.synthetic.files import draw_year
 from flows.warehouse import raw
-from flows.warehouse.database import Connection
 
 PAPER_YEARS = range(2007, 2019)
 
@@ -28,12 +27,12 @@ def batches_of(years: dict[int, pl.DataFrame]) -> Iterator[raw.Batch]:
             yield raw.Batch(file, design, rows)
 
 
-def load_years(connection: Connection, study: Study, years: dict[int, pl.DataFrame]) -> None:
-    raw.load(connection, raw.contents(Codebook.of(study), batches_of(years)))
+def contents_of(study: Study, years: dict[int, pl.DataFrame]) -> raw.Contents:
+    return raw.contents(Codebook.of(study), batches_of(years))
 
 
 def cohort_of(study: Study, years: dict[int, pl.DataFrame]) -> Cohort:
-    return Cohort.in_memory(study, raw.contents(Codebook.of(study), batches_of(years)))
+    return Cohort.in_memory(study, contents_of(study, years))
 
 
 def survey(

@@ -13,7 +13,6 @@ from flows.study.catalogue import outcome_of
 from flows.study.settings import Study
 from ml.evaluation.external import validate
 from ml.evaluation.shift import shift
-from ml.evaluation.stage import head_counts
 from ml.fitted import Key, Model
 from ml.people import People
 from ml.records import Tables
@@ -33,7 +32,7 @@ class Sample:
     rows: np.ndarray = field(default_factory=lambda: np.empty(0, int))
 
     @classmethod
-    def of_years(cls, cohort: Cohort, years: list[int], variables: list[str]) -> "Sample":
+    def of_years(cls, cohort: Cohort, years: list[int], variables: list[str]) -> Sample:
         """Their eligible people, with blanks for any of `variables` that the cohort lacks."""
         rows = cohort.rows(
             pl.col("exclusion_reason").is_null() & pl.col("survey_year").is_in(years)
@@ -76,7 +75,7 @@ class Sample:
         measured = replace(people, values=np.where(self.is_absent, np.nan, people.values))
         found["shift"] = shift(model, training, measured, replicates)
         ages = people.column("age") if "age" in people.variables else np.array([np.nan])
-        row = self.about | head_counts(people)
+        row = self.about | people.head_counts
         row |= {
             "model_run_id": run_id,
             "model": key[0],

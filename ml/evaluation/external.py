@@ -9,7 +9,7 @@ from scipy.special import expit
 from ml import logistic
 from ml.evaluation.metrics import at_threshold, net_benefit
 from ml.evaluation.predictions import Predictions
-from ml.evaluation.stage import evaluate, head_counts, named
+from ml.evaluation.stage import evaluate, named
 from ml.fitted import Key, Model
 from ml.people import People
 from ml.replicates import Replicates
@@ -87,7 +87,7 @@ def validate(
     means = [
         named(
             as_rows(averages(own.probability, people, replicates), people, replicates), key
-        ).with_columns(threshold_rule=pl.lit("none"), **head_counts(people))
+        ).with_columns(threshold_rule=pl.lit("none"), **people.head_counts)
         for key, own in found.items()
     ]
     tables["metrics"] = pl.concat([tables["metrics"], *means], how="diagonal_relaxed")

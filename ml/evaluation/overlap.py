@@ -13,7 +13,7 @@ def at_precision(old: np.ndarray, new: np.ndarray) -> np.ndarray:
 
 def as_codes(training: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Equal values get one number, and a blank gets 0."""
-    both = np.column_stack(list(map(at_precision, training.T, new.T)))
+    both = np.column_stack(list(map(at_precision, training.T, new.T, strict=True)))
     both = np.nan_to_num(both, nan=-np.inf, neginf=-np.inf)
     codes = np.column_stack(
         [np.unique(np.r_[-np.inf, c], return_inverse=True)[1][1:] for c in both.T]

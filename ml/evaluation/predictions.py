@@ -39,7 +39,7 @@ class Predictions:
     by_fold: np.ndarray = field(default_factory=lambda: np.zeros((1, 1)))
 
     @classmethod
-    def of(cls, model: Model, people: People) -> "Predictions":
+    def of(cls, model: Model, people: People) -> Predictions:
         score = model.score(people.only(model.variables).values)
         cuts = {
             rule: Cut(score >= cut, cut, float(model.probability(np.array(cut))))
@@ -47,7 +47,7 @@ class Predictions:
         }
         return cls(score, model.probability(score), cuts)
 
-    def take(self, rows: np.ndarray) -> "Predictions":
+    def take(self, rows: np.ndarray) -> Predictions:
         cuts = {rule: replace(c, is_flagged=c.is_flagged[rows]) for rule, c in self.cuts.items()}
         return replace(self, score=self.score[rows], probability=self.probability[rows], cuts=cuts)
 

@@ -29,10 +29,6 @@ def has_enough(people: People) -> bool:
     return min(people.outcome.sum(), (1 - people.outcome).sum()) >= MIN_OF_EACH
 
 
-def head_counts(people: People) -> dict[str, int]:
-    return {"people": len(set(people.ids)), "cases": len(set(people.ids[people.outcome == 1]))}
-
-
 def by_subgroup(
     found: dict[Key, Predictions], people: People, groups: pl.DataFrame, replicates: Replicates
 ) -> list[pl.DataFrame]:
@@ -41,7 +37,7 @@ def by_subgroup(
         for level in levels_of(domain):
             rows = (domain == level).fill_null(False).to_numpy()
             if has_enough(members := people.take(rows)):
-                about = {"domain": domain.name, "level": level, **head_counts(members)}
+                about = {"domain": domain.name, "level": level, **members.head_counts}
                 frames += [
                     named(metrics(predictions.take(rows), members, replicates), key, **about)
                     for key, predictions in found.items()
@@ -63,7 +59,7 @@ def differences(
         rows = pl.DataFrame(replicates.interval(aucs[first] - aucs[second], people, False, wider))
         return named(rows, first, versus_model=second[0], versus_variant=second[1])
 
-    count = head_counts(people)["people"]
+    count = people.head_counts["people"]
     return [difference(*pair).with_columns(people=count) for pair in pairs]
 
 
@@ -84,7 +80,7 @@ def against_framingham(
     own = Predictions(risk[rows], risk[rows], {})
     scored = {key: predictions.take(rows) for key, predictions in found.items()} | {FRAMINGHAM: own}
     aucs = {key: Roc.of(p.score, people, replicates).auc() for key, p in scored.items()}
-    curve, counts = Roc.of(own.score, people, replicates), head_counts(people)
+    curve, counts = Roc.of(own.score, people, replicates), people.head_counts
     tables = {
         "predictions": per_person(people, own).drop("probability"),
         "metrics": metrics(own, people, replicates, curve)
@@ -108,7 +104,7 @@ def evaluate(
 ) -> dict[str, pl.DataFrame]:
     """`found` holds each model's predictions for people whom it has not seen."""
     tables: dict[str, list[pl.DataFrame]] = {"predictions": [], "metrics": [], "curves": []}
-    aucs, counts = {}, head_counts(people)
+    aucs, counts = {}, people.head_counts
     for key, predictions in found.items():
         curve = Roc.of(predictions.score, people, replicates)
         aucs[key] = curve.auc()

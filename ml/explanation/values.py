@@ -71,7 +71,7 @@ def contributions(model: Model, values: np.ndarray, run: Runner = serial) -> np.
     return found * (gained / np.where(moved == 0, 1, moved))[:, None]
 
 
-def of_probability(model: Model, values: np.ndarray) -> "shap.Explanation":
+def of_probability(model: Model, values: np.ndarray) -> shap.Explanation:
     import shap
 
     baseline = np.full(len(values), model.baseline)

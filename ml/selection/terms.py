@@ -26,7 +26,7 @@ class Terms:
     weight: np.ndarray
 
     @classmethod
-    def of(cls, rows: Rows, preparation: Preparation) -> "Terms":
+    def of(cls, rows: Rows, preparation: Preparation) -> Terms:
         """The lines, and the flags for missing values."""
         varies = np.ptp(rows.values, axis=0) > 0
         return cls(
@@ -42,7 +42,7 @@ class Terms:
         """Each term's variable, or the first of a product's two."""
         return self.belongs.argmax(axis=1)
 
-    def take(self, terms: np.ndarray) -> "Terms":
+    def take(self, terms: np.ndarray) -> Terms:
         return replace(
             self,
             values=self.values[:, terms],
@@ -50,10 +50,10 @@ class Terms:
             is_line=self.is_line[terms],
         )
 
-    def only(self, variables: list[int]) -> "Terms":
+    def only(self, variables: list[int]) -> Terms:
         return self.take(np.delete(self.belongs, variables, axis=1).sum(axis=1) == 0)
 
-    def plus(self, values: np.ndarray, belongs: np.ndarray) -> "Terms":
+    def plus(self, values: np.ndarray, belongs: np.ndarray) -> Terms:
         return replace(
             self,
             values=np.hstack([self.values, values], dtype=np.float32),

@@ -40,7 +40,7 @@ class LogisticTrials:
     chance: np.ndarray  # that each person takes part in a trial
 
     @classmethod
-    def of(cls, terms: Terms, budget: Budget) -> "LogisticTrials":
+    def of(cls, terms: Terms, budget: Budget) -> LogisticTrials:
         """Non-cases at low risk hold little information, so each trial samples them."""
         terms = with_shapes(terms)
         return cls(terms, thinning.chances(terms.risk(), terms.outcome, budget.controls_per_case))

@@ -21,7 +21,8 @@ def smallest_leaf(trees: Trees, prepared: np.ndarray) -> int:
 def obstacle(model: Model, training: People) -> str | None:
     """Why some part of it would rest on too few people, and what to do."""
     people, preparation = training.only(model.variables), model.preparation
-    if min(np.bincount(people.outcome, minlength=2).min(), len(people) / 10) < FEWEST_PEOPLE:
+    scarcer = int(np.bincount(people.outcome, minlength=2).min())
+    if min(scarcer, len(people) / 10) < FEWEST_PEOPLE:
         return (
             f"it needs {10 * FEWEST_PEOPLE} training people, with {FEWEST_PEOPLE} cases and as "
             "many non-cases."

@@ -41,7 +41,7 @@ def explain(
     ranges = training.ranges
     models = {key[0]: replace(m, training_range=ranges) for key, m in trained.models().items()}
     ready = with_references(models, training, budget, seed, run)
-    tables = {"models": pl.DataFrame(map(model_row, ready, ready.values()))}
+    tables = {"models": pl.DataFrame(map(model_row, ready, ready.values(), strict=True))}
     if test is None:
         return tables
     people = stage.sample(test, budget.explained, seed)

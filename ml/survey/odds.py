@@ -134,7 +134,7 @@ def odds_ratios(
         imputations=len(fits) if is_imputed and models else 0,
         degrees=degrees,
         corrects_leverage=any(is_crowded(people, len(terms)) for terms in models),
-        main_corrects_leverage=bool(models) and bool(is_crowded(people, len(models[0]))),
+        main_corrects_leverage=bool(models) and is_crowded(people, len(models[0])),
         has_trends=len(models) > 1,
     )
     # Each further model repeats terms of the first.

@@ -23,13 +23,13 @@ class Fit:
     is_unbounded: np.ndarray  # by separation, or because other terms determine it
     psus: np.ndarray  # how many equal PSUs its information amounts to
 
-    def of(self, terms: range) -> "Fit":
+    def of(self, terms: range) -> Fit:
         k = list(terms)
         return Fit(
             self.estimate[k], self.covariance[np.ix_(k, k)], self.is_unbounded[k], self.psus[k]
         )
 
-    def combined(self, contrasts: np.ndarray) -> "Fit":
+    def combined(self, contrasts: np.ndarray) -> Fit:
         """Of the sums of its terms that the rows give."""
         is_used = contrasts != 0
         return Fit(
@@ -55,7 +55,7 @@ def covariance_of_total(influence: np.ndarray, people: People, strata: np.ndarra
 
 
 def is_crowded(people: People, terms: int) -> bool:
-    return np.bincount(people.outcome).min() < CASES_PER_TERM * terms
+    return bool(np.bincount(people.outcome).min() < CASES_PER_TERM * terms)
 
 
 def inverses(design: np.ndarray, information: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -26,7 +26,7 @@ class Fold:
     seed: int
     may_have_twin: bool  # in another outer fold
 
-    def ready(self, share_of_weights: float, recipe: Recipe) -> "Fold":
+    def ready(self, share_of_weights: float, recipe: Recipe) -> Fold:
         """From everyone with their copies to the weighted, sampled rows that a model is given."""
         rows = replace(self.rows, weight=fitting_weight(self.rows.weight, share_of_weights))
         if recipe.balancing:

@@ -43,7 +43,8 @@ def finished(small_years, tmp_path_factory):
     workspace = home / "작업 공간 #1"
     options = ["--data", small_years, "--workspace", workspace, *as_options(QUICK)]
     others = {"DBT_TARGET": "prod", "DBT_EMPTY": "true", "PREFECT_SERVER_API_BASE_PATH": "/x"}
-    result = knhanes("run", *options, PYTHONPATH=str(home), **others)
+    (home / ".env").write_text("DBT_TARGET=prod\nDBT_EMPTY=true\n")  # of the user's own project
+    result = knhanes("run", *options, cwd=home, PYTHONPATH=str(home), **others)
     assert result.returncode == 0, result.stderr
     return workspace, result
 

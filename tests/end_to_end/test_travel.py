@@ -1,5 +1,6 @@
 """A model of synthetic NHANES meets a new cycle, another survey, a table and a colleague."""
 
+import inspect
 import io
 import json
 import re
@@ -212,6 +213,11 @@ def test_the_notebook_example(home, monkeypatch):
         old, blank, young = result.model().predict_proba(frame)[:, 1]
     assert old > young
     assert np.isnan(blank)
+
+
+def test_a_notebook_can_ask_for_signatures():
+    assert "table" in inspect.signature(knhanes.run).parameters
+    assert "frame" in inspect.signature(knhanes.Model.explain).parameters
 
 
 def test_importing_changes_nothing_and_errors_keep_their_words(tmp_path):

@@ -7,9 +7,9 @@ import polars as pl
 import pytest
 
 from flows.study.codebook import Codebook
-from flows.synthetic.cohorts import cohort_of, load_years, survey
+from flows.synthetic.cohorts import cohort_of, contents_of, survey
 from flows.synthetic.files import draw_year
-from flows.warehouse import inline, problems
+from flows.warehouse import inline, problems, raw
 from flows.warehouse.database import connect
 from ml.errors import InputError
 from tests.support import FEW, NO_REPEATS, QUICK, learned, study
@@ -20,7 +20,7 @@ FIRST_YEARS = dict.fromkeys(["is_on_lipid_medicine", "has_limited_activity", "is
 
 def refusal(rows, settings=None, year=2018):
     with connect() as connection:
-        load_years(connection, settings or study(), {year: rows})
+        raw.load(connection, contents_of(settings or study(), {year: rows}))
         inline.build(connection, "int_problems")
         try:
             problems.require_none(connection, "int_problems")

@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axis import Axis
 
-from flows.report.content import Content
-from flows.report.exposure.results import ODDS, Exposure, Row, odds
+from flows.report.content import Content, Row
+from flows.report.exposure.results import ODDS, Exposure, odds
 from flows.report.exposure.tables import about_subgroups
 from flows.report.style import BLUE, GREY, Sketch, canvas, short
 from flows.report.words import amount, p_equals, sentences, when

@@ -1,9 +1,9 @@
 """What was found about the exposure, in words for a clinician."""
 
-from flows.report.content import Content
-from flows.report.exposure.results import Exposure, Row, odds
-from flows.report.words import counted, p_equals, sentences, when
-from flows.text import listed
+from flows.report.content import Content, Row
+from flows.report.exposure.results import Exposure, odds
+from flows.report.words import p_equals, sentences, when
+from flows.text import counted, listed
 from ml.survey.regression import CASES_PER_TERM
 
 SIGNIFICANT = 0.05

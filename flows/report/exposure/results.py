@@ -7,12 +7,11 @@ from typing import Any
 
 import polars as pl
 
-from flows.report.content import Content
+from flows.report.content import Content, Row
 from flows.report.words import amount, estimate_of, mid_sentence, when
-from flows.text import listed
+from flows.text import counted, listed
 from ml.survey.exposure.question import distinct_texts
 
-Row = dict[str, Any]
 ODDS = ("odds_ratio", "ci_low", "ci_high")
 
 
@@ -30,7 +29,7 @@ class Exposure:
     done: dict[str, Any]  # what the stage recorded
 
     @classmethod
-    def of(cls, content: Content) -> "Exposure | None":
+    def of(cls, content: Content) -> Exposure | None:
         done = content.steps.get("associations")
         return cls(content, done) if done else None
 
@@ -127,5 +126,5 @@ class Exposure:
         done = self.done
         lacking = done["with_exposure"]["people"] - done["complete"]["people"]
         if done["imputations"]:
-            return f"Missing covariates were imputed for {lacking:,} people."
-        return when(lacking, f"The {lacking:,} people who lacked a covariate were left out.")
+            return f"Missing covariates were imputed for {counted(lacking, 'person')}."
+        return when(lacking, f"We left out {counted(lacking, 'person')} who lacked a covariate.")

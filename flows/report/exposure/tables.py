@@ -3,9 +3,9 @@
 import polars as pl
 
 from flows.report.cohort_tables import described_cell, left_blank
-from flows.report.content import Content
+from flows.report.content import Content, Row
 from flows.report.exhibit import INDENT, Table
-from flows.report.exposure.results import Exposure, Row, odds
+from flows.report.exposure.results import Exposure, odds
 from flows.report.methods.inference import names_of_tests
 from flows.report.words import capital, number, p_value, sentences, when
 from flows.text import listed

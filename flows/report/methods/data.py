@@ -4,8 +4,8 @@ from pathlib import Path
 
 from flows.report.content import TOP_CODED_AGE, Content
 from flows.report.findings import overlap
-from flows.report.words import counted, sentences, when
-from flows.text import listed
+from flows.report.words import sentences, when
+from flows.text import counted, listed
 
 
 def source(content: Content) -> str:

@@ -3,9 +3,9 @@
 from flows.report.content import Content
 from flows.report.exposure.results import Exposure
 from flows.report.methods.inference import imputing, names_of_tests
-from flows.report.words import amount, counted, mid_sentence, sentences, when
+from flows.report.words import amount, mid_sentence, sentences, when
 from flows.study.settings import USUAL_GROUPS
-from flows.text import listed
+from flows.text import counted, listed
 
 
 def definition(exposure: Exposure) -> str:

@@ -1,8 +1,8 @@
 """Methods: performance, importance, description and odds ratios, and their intervals."""
 
 from flows.report.content import Content
-from flows.report.words import capital, counted, sentences, when
-from flows.text import listed
+from flows.report.words import capital, sentences, when
+from flows.text import counted, listed
 from ml.fitted import RECOMMENDED
 from ml.replicates import FEWEST_DEGREES
 

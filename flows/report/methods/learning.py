@@ -4,8 +4,8 @@ from typing import Any
 
 from flows.report.content import Content
 from flows.report.findings import make_up
-from flows.report.words import counted, model_label, sentences, when
-from flows.text import listed
+from flows.report.words import model_label, sentences, when
+from flows.text import counted, listed
 from ml.procedure import ENSEMBLE
 
 # By the classes that a fitted estimator was made of.

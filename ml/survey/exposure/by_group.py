@@ -8,10 +8,9 @@ import polars as pl
 
 from ml import weighted
 from ml.people import People
+from ml.records import Row
 from ml.survey import design
 from ml.survey.regression import covariance_of_total, f_test
-
-Row = dict[str, object]
 
 
 def means_differ(

@@ -9,13 +9,13 @@ import polars as pl
 
 from ml import weighted
 from ml.people import People
+from ml.records import Row
 from ml.survey import design
 from ml.survey.exposure.models import Analysis, Model
 from ml.survey.odds import NO_MODEL, SEPARATED, note_on
 from ml.survey.regression import Fit, pooled, wald_test
 from ml.survey.terms import FEWEST_OF_EACH, scarcer_class
 
-Row = dict[str, object]
 FEWEST_PER_TERM = 2
 OVERFITTED = f"no interval: under {FEWEST_PER_TERM} cases or non-cases for each term"
 CURVE_POINTS, CURVE_SPAN = 50, np.array([0.01, 0.99])

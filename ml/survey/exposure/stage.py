@@ -89,10 +89,6 @@ def groups_table(analysis: Analysis) -> pl.DataFrame:
     )
 
 
-def head_count(people: People) -> dict[str, int]:
-    return {"people": len(people), "cases": int(people.outcome.sum())}
-
-
 def associations(
     eligible: People,
     strata: np.ndarray,
@@ -126,9 +122,9 @@ def associations(
     steps = record(
         "associations",
         variable=question.variable,
-        with_exposure=head_count(exposed),
-        complete=head_count(complete),
-        analysed=head_count(people),
+        with_exposure=exposed.head_counts,
+        complete=complete.head_counts,
+        analysed=people.head_counts,
         imputations=CHAINS * IMPUTATIONS_EACH * is_imputed,
         degrees=design.degrees(people, strata),
         terms=max(analysis.size(Model(analysis.main_form, k)) for k in range(len(question.adjust))),
