@@ -53,7 +53,7 @@ def watched(client: list[str], server: psutil.Process) -> Cost:
 
 
 @contextmanager
-def served(program: Path, data: Path, workspace: Path) -> Iterator[Callable[[str], Cost]]:
+def served(program: Path, data: Path, workspace: Path) -> Iterator[Callable[..., Cost]]:
     """Yields a function that times a deployment through the command that `serve` prints."""
     serve = [program, "serve", "--data", data, "--workspace", workspace, "--port", "0"]
     log = workspace.with_suffix(".log")
@@ -63,9 +63,9 @@ def served(program: Path, data: Path, workspace: Path) -> Iterator[Callable[[str
                 if server.poll() is not None:
                     raise SystemExit(log.read_text())
                 time.sleep(0.2)
-            client = f"{pasted[0]} --watch-interval 1"
-            yield lambda name: watched(
-                ["sh", "-c", client.replace("study/run", name)], psutil.Process(server.pid)
+            client = pasted[0].removesuffix("study/run --watch")
+            yield lambda name, options="--watch --watch-interval 1": watched(
+                ["sh", "-c", f"{client} {name} {options}"], psutil.Process(server.pid)
             )
         finally:
             server.terminate()
@@ -93,6 +93,7 @@ def costs(program: Path, home: Path, own: Path) -> Iterator[tuple[str, Cost]]:
     yield BUILD, command(program, "build", "--data", data, "--workspace", own / "built")
     with served(program, data, whole) as deployment:
         yield IDLE, deployment("refresh/scheduled")
+        yield "Only asking Prefect for it", deployment("refresh/scheduled", "")
     with served(program, small, own / "served") as deployment:
         yield "`study/run`, one year", deployment("study/run")
 

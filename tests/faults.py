@@ -88,7 +88,7 @@ class Trial:
         order = [name for name, _ in MOMENTS]
         wanted = order[order.index(stage) :]
         while process.poll() is None and not any(name in (reached() or "") for name in wanted):
-            time.sleep(0.005)
+            time.sleep(0.01)
         time.sleep(delay)
         process.kill()
         assert process.wait() in (0, -9), "the run failed by itself"

@@ -84,10 +84,12 @@ def knhanes(*arguments, cwd=None, **environment):
 
 def eventually(condition, seconds=240):
     deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.2)
-    return found
+    while True:
+        asked = time.monotonic()
+        if found := condition():
+            return found
+        assert asked < deadline, "timed out"
+        time.sleep(0.2 + min(2, 5 * (time.monotonic() - asked)))  # a slow look is repeated less
 
 
 def query(workspace, sql, name="cvd"):

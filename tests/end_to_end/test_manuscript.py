@@ -6,6 +6,7 @@ A run of several years with all four classifiers is in test_run.py.
 import html
 import re
 import shutil
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -156,6 +157,7 @@ def home(small_years, tmp_path_factory):
     return home
 
 
+@cache
 def page_of(home, name):
     (path,) = home.glob(f"{name}_run/reports/*/index.html")
     page = re.sub(r"<style>.*?</style>|<img [^>]*>", "", path.read_text(), flags=re.S)
