@@ -20,7 +20,7 @@ def group_size(people: int) -> int:
 
 def inner_limits(column: np.ndarray, depth: int) -> tuple[float, float]:
     """The values that `depth` people reach or pass, at either end."""
-    low, high = np.partition(column, [depth - 1, -depth])[[depth - 1, -depth]]
+    low, high = np.sort(column)[[depth - 1, -depth]]
     return float(low), float(high)
 
 

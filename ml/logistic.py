@@ -3,9 +3,7 @@
 import gc
 
 import numpy as np
-from scipy import special
-from statsmodels.genmod.families import Binomial
-from statsmodels.genmod.generalized_linear_model import GLM
+from scipy import optimize, special
 
 EDGE = 1e-6
 
@@ -14,21 +12,25 @@ def logit(probability: np.ndarray) -> np.ndarray:
     return special.logit(np.clip(probability, EDGE, 1 - EDGE))
 
 
-def fit(
-    design: np.ndarray, outcome: np.ndarray, weight: np.ndarray, offset: np.ndarray | None = None
-) -> list[float]:
-    model = GLM(outcome, design, Binomial(), offset, var_weights=weight / weight.mean())
+def line(margin: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> list[float]:
+    """The intercept and the slope."""
+    from statsmodels.genmod.families import Binomial  # slow to load, and not needed to score
+    from statsmodels.genmod.generalized_linear_model import GLM
+
+    design = np.c_[np.ones(len(margin)), margin]
+    model = GLM(outcome, design, Binomial(), var_weights=weight / weight.mean())
     with np.errstate(all="ignore"):
         found = model.fit(maxiter=25).params.tolist()
     gc.collect(1)  # the fit leaves copies of everyone's rows in reference cycles
     return found
 
 
-def line(margin: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> list[float]:
-    """The intercept and the slope."""
-    return fit(np.c_[np.ones(len(margin)), margin], outcome, weight)
-
-
 def shift(margin: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> float:
-    """The intercept at a slope of one."""
-    return fit(np.ones((len(margin), 1)), outcome, weight, margin)[0]
+    """The intercept at a slope of one. With it, the mean probability is the prevalence."""
+    share = weight / weight.sum()
+    level = logit(share @ outcome)
+
+    def excess(intercept: float) -> float:
+        return share @ special.expit(intercept + margin) - special.expit(level)
+
+    return optimize.brentq(excess, level - margin.max() - 1, level - margin.min() + 1)

@@ -142,11 +142,12 @@ def best_power(values: np.ndarray) -> float:
 
 def skew(column: np.ndarray) -> list[float]:
     """The limits, middle, spread and Yeo-Johnson power that make a measurement symmetric."""
+    column = np.sort(column)
     low, middle, high = np.quantile(column, [TAIL, 0.5, 1 - TAIL])
     if low == high:
-        low, high = column.min(), column.max()
-    limited = np.sort(column).clip(low, high)
-    spread = stats.iqr(limited) or limited.std()
+        low, high = column[0], column[-1]
+    limited = column.clip(low, high)
+    spread = np.ptp(np.quantile(limited, [0.25, 0.75])) or limited.std()
     sample = limited[:: -(-len(column) // PEOPLE_FOR_POWER)]
     power = best_power((sample - middle) / spread)
     return [float(number) for number in (low, high, middle, spread, power)]

@@ -17,6 +17,7 @@ CHAINS, IMPUTATIONS_EACH = 2, 10
 BURN_IN, BETWEEN = 5, 2  # rounds of all the variables
 DONORS = 5
 DIMENSIONS = 3  # of a category's predictions, in which donors are sought
+LEAF_SIZE = 64  # of the search tree, which is built for many donors and asked about few gaps
 
 
 def encoded(values: np.ndarray, is_categorical: bool) -> np.ndarray:
@@ -83,7 +84,7 @@ class Chain:
             donors = np.flatnonzero(~gaps & is_alike if (~gaps & is_alike).any() else ~gaps)
             if not len(takers):
                 continue
-            tree = KDTree(points[donors], balanced_tree=False, compact_nodes=False)
+            tree = KDTree(points[donors], LEAF_SIZE, balanced_tree=False, compact_nodes=False)
             nearest = tree.query(points[takers], range(1, min(DONORS, len(donors)) + 1))[1]
             chosen = donors[
                 nearest[range(len(takers)), rng.integers(nearest.shape[1], size=len(takers))]

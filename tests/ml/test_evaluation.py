@@ -6,6 +6,8 @@ import statsmodels.api as sm
 from scipy import stats
 from scipy.special import expit, logit
 from sklearn import metrics as reference
+from statsmodels.genmod.families import Binomial
+from statsmodels.genmod.generalized_linear_model import GLM
 
 from ml import logistic, roc, weighted
 from ml.evaluation import sample_size
@@ -126,6 +128,13 @@ def test_curves():
     for cut, benefit in found.filter(curve="net_benefit")["x", "estimate"].iter_rows():
         gains = np.where(PEOPLE.outcome == 1, 1, -cut / (1 - cut)) * (cut <= SCORE)
         assert benefit == pytest.approx(np.average(gains, weights=PEOPLE.weight), abs=1e-12)
+
+
+def test_the_shift_is_the_intercept_of_a_regression_with_an_offset():
+    margin, ones = 3 * logistic.logit(SCORE) + 4, np.ones((len(SCORE), 1))
+    fit = GLM(PEOPLE.outcome, ones, Binomial(), margin, var_weights=PEOPLE.weight).fit()
+    assert logistic.shift(margin, PEOPLE.outcome, PEOPLE.weight) == pytest.approx(fit.params[0])
+    assert -30 < logistic.shift(margin, 0 * PEOPLE.outcome, PEOPLE.weight) < -13
 
 
 def test_logistic_regression_survives_separation():
