@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from flows.commands.common import absolute, show_progress, study_of
-from flows.study.settings import parse_years
+from flows.study.definitions import parse_years
 from flows.surveys import surveys
 from flows.workspace import Workspace
 from ml.errors import InputError

@@ -3,7 +3,8 @@
 import numpy as np
 
 from flows.scoring.guide import WITHHELD
-from flows.study.settings import Study, Variable
+from flows.study.definitions import Variable
+from flows.study.settings import Study
 from ml.anonymity import FEWEST_PEOPLE
 from ml.people import People
 

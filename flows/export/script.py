@@ -9,7 +9,8 @@ import polars as pl
 from flows.pipeline.cohort import Cohort
 from flows.pipeline.description import references_of, standard_population
 from flows.report.content import Content
-from flows.study.settings import USUAL_GROUPS, Study
+from flows.study.exposure import USUAL_GROUPS
+from flows.study.settings import Study
 
 ODDS = ["odds_ratio", "std_error", "ci_low", "ci_high", "p_value"]
 

@@ -6,7 +6,8 @@ import unicodedata
 import polars as pl
 
 from flows.ingest.cells import as_text, numbers
-from flows.study.settings import Code, Study
+from flows.study.definitions import Code
+from flows.study.settings import Study
 from ml.errors import InputError
 
 FIRST_STAND_IN = -(2.0**52)  # far from any real value

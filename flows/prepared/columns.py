@@ -13,8 +13,9 @@ from flows.prepared.questions import Question, line_for, refusal
 from flows.prepared.roles import columns_of
 from flows.prepared.variables import Reading
 from flows.prepared.words import TRUTH
+from flows.study.definitions import Variable
 from flows.study.loading import read_settings
-from flows.study.settings import Study, Variable
+from flows.study.settings import Study
 from ml.errors import InputError
 
 

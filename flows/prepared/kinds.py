@@ -6,7 +6,7 @@ from flows.ingest import cells
 from flows.ingest.table import Table
 from flows.prepared.questions import Question, line_for
 from flows.prepared.words import unanswered
-from flows.study.settings import Code, Variable
+from flows.study.definitions import Code, Variable
 
 MAX_CATEGORIES = 20  # with more values, a column is a measurement, an ID or free text
 MAX_DESCRIBED_TEXTS = 12

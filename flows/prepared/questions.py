@@ -7,7 +7,8 @@ from typing import Any
 
 import yaml
 
-from flows.study.settings import Study, Variable
+from flows.study.definitions import Variable
+from flows.study.settings import Study
 from ml.errors import InputError
 
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 from flows.ingest.table import Table
 from flows.prepared.source import TableSource
 from flows.study.catalogue import Catalogue, outcome_of
-from flows.study.settings import Outcome, Study
+from flows.study.definitions import Outcome
+from flows.study.settings import Study
 from flows.text import suggestion
 from ml.errors import InputError
 

@@ -8,7 +8,9 @@ from flows.prepared.source import TableSource
 from flows.prepared.variables import Reading
 from flows.study.catalogue import Catalogue, outcome_of, reserved_names
 from flows.study.checks import check_levels, check_own_names
-from flows.study.settings import Exposure, Outcome, Population, Study, Variable
+from flows.study.definitions import Outcome, Variable
+from flows.study.exposure import Exposure
+from flows.study.settings import Population, Study
 from ml.errors import InputError
 
 MEANINGS = {"age": "in years", "is_female": "1 for women and 0 for men"}

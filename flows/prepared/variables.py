@@ -11,7 +11,8 @@ from flows.prepared import missing_codes
 from flows.prepared.kinds import MAX_CATEGORIES
 from flows.prepared.questions import Question, as_yaml, line_for
 from flows.prepared.words import NO_CASE, NOT_ASKED, TRUTH, bare, no_and_yes
-from flows.study.settings import Code, Study, Variable
+from flows.study.definitions import Code, Variable
+from flows.study.settings import Study
 from ml.errors import InputError
 
 

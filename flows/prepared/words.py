@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from flows.study.settings import Code
+from flows.study.definitions import Code
 
 YES_NO = [("no", "yes"), ("false", "true"), ("n", "y"), ("control", "case")]
 YES_NO += [("negative", "positive"), ("absent", "present"), ("censored", "event")]

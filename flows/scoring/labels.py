@@ -12,7 +12,8 @@ from flows.prepared.variables import shown
 from flows.prepared.words import NO_ANSWER, SEXES, TRUTH, bare, no_and_yes, unanswered
 from flows.scoring.by_hand import spelling, unusable
 from flows.scoring.guide import WITHHELD
-from flows.study.settings import Study, Variable
+from flows.study.definitions import Variable
+from flows.study.settings import Study
 from flows.text import first_few
 from ml.errors import InputError
 

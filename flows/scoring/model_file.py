@@ -11,7 +11,8 @@ from flows import limits
 from flows.files import replacing
 from flows.scoring.stored import Stored
 from flows.study.catalogue import outcome_of
-from flows.study.settings import Outcome, Study
+from flows.study.definitions import Outcome
+from flows.study.settings import Study
 from ml.errors import InputError
 from ml.sharing.numbers import from_numbers, to_numbers
 from ml.storage.archive import UNREADABLE

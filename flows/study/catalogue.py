@@ -7,7 +7,8 @@ from graphlib import CycleError, TopologicalSorter
 
 from flows.formulas.syntax import Formula, Node
 from flows.project import declarations, seed
-from flows.study.settings import Outcome, Study, Variable
+from flows.study.definitions import Outcome, Variable
+from flows.study.settings import Study
 from flows.surveys import Survey, surveys
 from flows.text import suggestion
 from ml.errors import InputError

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from flows.study import leaks
 from flows.study.catalogue import Catalogue, library, offered, outcome_of, reserved_names
 from flows.study.codebook import Codebook
-from flows.study.settings import Outcome, Study, Variable
+from flows.study.definitions import Outcome, Variable
+from flows.study.settings import Study
 from flows.surveys import surveys
 from flows.text import suggestion
 from ml.errors import InputError

@@ -15,7 +15,8 @@ from flows.formulas.bounds import double
 from flows.formulas.translation import Operand, Translator
 from flows.ingest.store import PREPARED
 from flows.study.catalogue import Catalogue
-from flows.study.settings import Study, Variable
+from flows.study.definitions import Variable
+from flows.study.settings import Study
 from flows.warehouse import inline, tables
 from flows.warehouse.database import connect, identifier
 from flows.warehouse.study_tables import Rows, study_tables

@@ -6,6 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from flows.project import seed
+from flows.study.definitions import Correction, Outcome, Variable, Years
+from flows.study.exposure import Exposure, as_exposure
 from flows.surveys import DEFAULT, surveys
 from ml.settings import (
     Balancing,
@@ -33,30 +35,6 @@ FLOW_STEPS = {
     "test",
     "removed",
 }
-MOST_GROUPS = 10
-
-
-def parse_years(given: object) -> list[int]:
-    """Accepts 2020, "2007-2018", "2007-2009, 2012" and lists of those."""
-    parts = given if isinstance(given, list | tuple) else [given]
-    years: set[int] = set()
-    for part in (piece for item in parts for piece in str(item).split(",")):
-        span = re.fullmatch(r"\s*(20\d\d)\s*(?:[-–~]\s*(20\d\d)\s*)?", part)
-        if not span or (span[2] and span[2] < span[1]):
-            raise ValueError(f"{part.strip()!r} is not a year or a range such as 2007-2018")
-        years.update(range(int(span[1]), int(span[2] or span[1]) + 1))
-    return sorted(years)
-
-
-def as_mapping(given: object) -> object:
-    """A list of codes stands for themselves."""
-    is_list = isinstance(given, list) and all(isinstance(code, int | float) for code in given)
-    return {code: code for code in given} if is_list and isinstance(given, list) else given
-
-
-def as_word(given: object) -> object:
-    """YAML reads an unquoted yes or no as true or false."""
-    return {True: "yes", False: "no"}[given] if isinstance(given, bool) else given
 
 
 def usable_name(name: str) -> str:
@@ -82,31 +60,6 @@ def as_conditions(given: object) -> object:
     return given
 
 
-def as_exposure(given: object) -> object:
-    return {"variable": given} if given is None or isinstance(given, str) else given
-
-
-def as_groups(given: object) -> object:
-    is_count = isinstance(given, int) and 2 <= given <= MOST_GROUPS
-    is_cuts = (
-        isinstance(given, list)
-        and 0 < len(given) < MOST_GROUPS
-        and all(isinstance(cut, int | float) for cut in given)
-        and given == sorted(set(given))
-    )
-    if not (given is None or is_count or is_cuts):
-        raise ValueError(f"give a number from 2 to {MOST_GROUPS}, or a rising list of cut points")
-    return given
-
-
-def as_sets(given: object) -> object:
-    """One list of names stands for the crude model and that adjustment."""
-    names = as_list(given)
-    if not isinstance(names, list) or any(isinstance(name, list) for name in names):
-        return names
-    return [[], names] if names else [[]]
-
-
 def model_names() -> list[str]:
     from ml.models import CLASSIFIERS  # slow to import, and not every command has a study
 
@@ -125,101 +78,8 @@ def known_survey(name: str) -> str:
     return name.lower()
 
 
-Years = Annotated[list[int], BeforeValidator(parse_years)]
-# 999, or a text such as <0.03.
-Code = Annotated[float | str, Field(union_mode="left_to_right"), BeforeValidator(as_word)]
 Model = Annotated[str, AfterValidator(known_model)]
 Baseline = Literal["age_sex", "logistic", "framingham"]
-
-
-class Variable(Section):
-    """A raw column, or a formula over other variables."""
-
-    column: str = ""
-    formula: str = ""
-    kind: Literal["binary", "ordinal", "continuous", "categorical"]
-    label: str | None = None
-    unit: str | None = None
-    codes: Annotated[dict[Code, float], BeforeValidator(as_mapping)] = {}
-    missing: Annotated[list[Code], BeforeValidator(as_list)] = []
-    levels: dict[Code, Annotated[str, BeforeValidator(as_word)]] = {}
-    reference: Code | None = None
-    minimum: float | None = None
-    maximum: float | None = None
-    years: Years = []
-
-    @model_validator(mode="after")
-    def has_one_source(self) -> Self:
-        if bool(self.column) == bool(self.formula):
-            raise ValueError("a variable has either a column or a formula")
-        is_recoded = any(code != value for code, value in self.codes.items())
-        if self.formula and (is_recoded or self.missing or self.years):
-            raise ValueError("a formula does its own recoding, without codes, missing or years")
-        if self.formula and self.kind == "ordinal" and not self.codes:
-            self.codes = {code: code for code in self.levels if isinstance(code, float)}
-        return self
-
-    @model_validator(mode="after")
-    def codes_fit_the_kind(self) -> Self:
-        if self.kind == "binary":
-            self.codes = self.codes or {0.0: 0.0, 1.0: 1.0}
-            if not set(self.codes.values()) <= {0, 1}:
-                raise ValueError("a binary variable maps its codes to 0 and 1, as in {1: 1, 2: 0}")
-        if self.kind == "ordinal" and not self.codes:
-            listing = "levels: {1: Low, 2: High}" if self.formula else "codes: [1, 2, 3]"
-            raise ValueError(f"an ordinal variable lists its codes, as in {listing}")
-        if both := set(self.codes) & set(self.missing):
-            code = str(min(both, key=str)).removesuffix(".0")
-            raise ValueError(f"code {code} is under both codes and missing")
-        if self.kind == "categorical" and self.codes:
-            raise ValueError(
-                "a categorical variable has no `codes`. Name each code, as in levels: {1: Seoul}, "
-                "and give those that belong together the same name"
-            )
-        if self.formula and len(set(self.levels.values())) < len(self.levels):
-            raise ValueError("give each of a formula's levels a name of its own")
-        return self
-
-    @property
-    def meanings(self) -> dict[Code, float]:
-        """The value of each listed code. Categories of one name take the first one's code."""
-        if self.kind != "categorical":
-            return self.codes
-        first: dict[str, float] = {}
-        return {
-            code: first.setdefault(name, code)
-            for code, name in self.levels.items()
-            if isinstance(code, float) and code not in self.missing
-        }
-
-    @property
-    def reference_code(self) -> float | None:
-        """`reference` may be a level's code or its name."""
-        named = (v for c, v in self.meanings.items() if self.reference in (c, self.levels.get(c)))
-        return next(named, None) if self.reference is not None else None
-
-
-class Correction(Section):
-    """Another column, or further codes, for a variable in some years."""
-
-    variable: str
-    years: Years = []
-    column: str | None = None
-    codes: Annotated[dict[float, float], BeforeValidator(as_mapping)] = {}
-    missing: Annotated[list[float], BeforeValidator(as_list)] = []
-
-
-class Outcome(Section):
-    name: str
-    label: str | None = None
-    any_of: Names = []
-    formula: str = ""
-
-    @model_validator(mode="after")
-    def has_one_definition(self) -> Self:
-        if bool(self.any_of) == bool(self.formula):
-            raise ValueError("an outcome has either any_of or a formula")
-        return self
 
 
 class Population(Section):
@@ -229,57 +89,6 @@ class Population(Section):
     require: Annotated[
         dict[Annotated[str, AfterValidator(usable_label)], str], BeforeValidator(as_conditions)
     ] = Field(default={}, description="Further conditions, each a label and a formula.")
-
-
-USUAL_GROUPS = 4
-
-
-class Exposure(Section):
-    variable: str | None = Field(
-        default=None, description="The variable whose odds ratios to give."
-    )
-    per: float = Field(default=1, gt=0, description="The unit of a measurement's odds ratio.")
-    groups: Annotated[int | list[float] | None, BeforeValidator(as_groups)] = Field(
-        default=None, description="A number of weighted quantiles, or cut points. Blank: 4."
-    )
-    within: str | None = Field(
-        default=None, description="Gives each of its levels, such as each sex, its own quantiles."
-    )
-    reference: Code | None = Field(
-        default=None, description="The group that others are compared with."
-    )
-    adjust: Annotated[list[Names], BeforeValidator(as_sets)] = Field(
-        default=[[]], min_length=1, description="The variables that each model adjusts for."
-    )
-    subgroups: Names = Field(default=[], description="Variables to split the last model by.")
-    describe: Names = Field(default=[], description="Further variables for Table 1.")
-
-    @model_validator(mode="after")
-    def has_a_variable(self) -> Self:
-        if not self.variable and self.model_dump(exclude_defaults=True):
-            raise ValueError("name the exposure under `variable`")
-        if self.within and isinstance(self.groups, list):
-            raise ValueError("`within` goes with a number of quantiles, and not with cut points")
-        self.adjust = [list(dict.fromkeys(names)) for names in self.adjust]
-        self.subgroups = list(dict.fromkeys(self.subgroups))
-        return self
-
-    @property
-    def grouping(self) -> int | list[float]:
-        return self.groups or USUAL_GROUPS
-
-    @property
-    def covariates(self) -> list[str]:
-        return list(dict.fromkeys(name for names in self.adjust for name in names))
-
-    @property
-    def modelled(self) -> list[str]:
-        names = [self.variable, self.within, *self.covariates, *self.subgroups]
-        return list(dict.fromkeys(filter(None, names)))
-
-    @property
-    def variables(self) -> list[str]:
-        return list(dict.fromkeys(self.modelled + self.describe))
 
 
 class Split(Section):

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from flows.ingest.coding import number_for
 from flows.study.catalogue import Catalogue, outcome_of
-from flows.study.settings import Correction, Study, Variable
+from flows.study.definitions import Correction, Variable
+from flows.study.settings import Study
 
 Rows = list[dict[str, object]]
 

@@ -7,7 +7,7 @@ import pytest
 
 from flows.project import model_files, seed
 from flows.study.codebook import Codebook
-from flows.study.settings import parse_years
+from flows.study.definitions import parse_years
 from flows.synthetic.cohorts import cohort_of
 from flows.synthetic.files import draw_year
 from tests.support import ROOT, study, study_from

@@ -4,7 +4,7 @@ from flows.report.content import Content
 from flows.report.exposure.results import Exposure
 from flows.report.methods.inference import imputing, names_of_tests
 from flows.report.words import amount, mid_sentence, sentences, when
-from flows.study.settings import USUAL_GROUPS
+from flows.study.exposure import USUAL_GROUPS
 from flows.text import counted, listed
 
 
