@@ -59,6 +59,10 @@ class People:
         columns = [self.variables.index(name) for name in variables]
         return replace(self, variables=tuple(variables), values=self.values[:, columns])
 
+    def with_test_fold(self) -> People:
+        """Test people have no fold, and become one more."""
+        return replace(self, fold=np.where(self.fold == 0, self.fold.max() + 1, self.fold))
+
     def column(self, variable: str) -> np.ndarray:
         return self.values[:, self.variables.index(variable)]
 

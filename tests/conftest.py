@@ -3,7 +3,6 @@ from contextlib import ExitStack
 
 import pytest
 
-from flows.code import reached_from
 from flows.pipeline.workers import single_threaded
 from flows.process import take_over
 from flows.service.server import prefect_api
@@ -11,7 +10,6 @@ from flows.synthetic.files import write_years
 
 take_over()
 single_threaded()
-reached_from("flows.pipeline.stages")  # as a whole run does before it starts its threads
 SERVER = ExitStack()
 
 

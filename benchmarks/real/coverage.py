@@ -43,7 +43,7 @@ def headline(
     procedure: Procedure, sample: People, strata: np.ndarray
 ) -> tuple[dict[str, float], Procedure]:
     """The cross-validated AUC as a run finds it, and the procedure that it would publish."""
-    everyone = outer_folds.with_test_fold(sample)
+    everyone = sample.with_test_fold()
     *folds, test = everyone.folds
     procedure.fit(everyone.take(everyone.fold != test))
     rows = pl.concat(

@@ -89,7 +89,7 @@ def demo(arguments: Namespace) -> None:
         require_synthetic(earlier := list(folder.glob("hn*_all.sas7bdat")))
         for path in [folder / "made.json", *earlier]:
             path.unlink(missing_ok=True)
-        write_years(folder, wanted["years"], arguments.scale)
+        write_years(folder, wanted["years"], arguments.scale, width=0)  # no unused columns
         write_json(folder / "made.json", wanted)
     run(Namespace(**vars(arguments), data=str(folder), table=None))
 

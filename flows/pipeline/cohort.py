@@ -171,6 +171,13 @@ class Cohort:
         people = self.side("test")[0]
         return replace(people, psu=np.arange(len(people))) if self.study.is_by_row else people
 
+    @cached_property
+    def in_outer_folds(self) -> tuple[People, np.ndarray]:
+        """Everyone, with their rows. No model may see a temporal split's later years."""
+        sides = ["train"] if self.study.split.method == "temporal" else ["train", "test"]
+        people, rows = self.side(*sides)
+        return people.with_test_fold(), rows
+
     @property
     def test_strata(self) -> np.ndarray:
         """For the paper's protocol, every test row is a PSU of one stratum: a plain bootstrap."""

@@ -1,12 +1,10 @@
 """What the outer folds are given: the recommended procedure and the baselines, and everyone."""
 
-import numpy as np
 import polars as pl
 
 from flows.pipeline.cohort import Cohort
 from flows.pipeline.learning import BASIC, PLAIN, Learning
 from ml.fitted import RECOMMENDED
-from ml.people import People
 from ml.records import Tables, record
 from ml.resampling import outer_folds
 from ml.stages.cross_validate import cross_validate
@@ -16,19 +14,12 @@ from ml.stages.outer_fold import outer_fold
 STAGE = "cross-validate"
 
 
-def participants(cohort: Cohort) -> tuple[People, np.ndarray]:
-    """Everyone, with their rows. No model may see a temporal split's later years."""
-    sides = ["train"] if cohort.study.split.method == "temporal" else ["train", "test"]
-    people, rows = cohort.side(*sides)
-    return outer_folds.with_test_fold(people), rows
-
-
 def obstacle(cohort: Cohort) -> str | None:
     if cohort.study.is_by_row:
         return "the split by rows puts copies of one person in several folds"
     if not cohort.study.evaluation.cross_validate:
         return "it was switched off"
-    folds = participants(cohort)[0].folds
+    folds = cohort.in_outer_folds[0].folds
     return "there are too few folds" if len(folds) < outer_folds.FEWEST_FOLDS else None
 
 
@@ -37,7 +28,7 @@ def repeated_folds(cohort: Cohort) -> list[int]:
 
 
 def without_fold(learning: Learning, selection: pl.DataFrame, number: int) -> Tables:
-    people, baselines = participants(learning.cohort)[0], learning.study.baselines
+    people, baselines = learning.cohort.in_outer_folds[0], learning.study.baselines
     wanted = {RECOMMENDED: [RECOMMENDED, *(name for name in baselines if name == "logistic")]}
     wanted |= {BASIC: [BASIC]} if learning.basics else {}
     repeated = [
@@ -53,6 +44,6 @@ def on_everyone(learning: Learning, models: pl.DataFrame, folds: list[Tables]) -
         return {"steps": record(STAGE, left_out=reason)}
     verdicts = pl.concat(fold["verdicts"] for fold in folds)
     rows = models.filter(pl.col("model").is_in(verdicts["model"].implode()), variant=PLAIN)
-    everyone = learning.tested(*participants(cohort), cohort.strata)
+    everyone = learning.tested(*cohort.in_outer_folds, cohort.strata)
     published = Trained(rows["model", "variant", "arrays"])
     return learning.cached(STAGE, cross_validate, published, verdicts, everyone)

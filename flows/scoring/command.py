@@ -1,7 +1,7 @@
 """From a file of people to a file of probabilities and reasons."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import chain, compress
 from pathlib import Path
 
@@ -109,6 +109,25 @@ def scored(stored: Stored, people: Recoded, count: int) -> pl.DataFrame:
     )
 
 
+def summary(stored: Stored, rows: pl.DataFrame) -> Iterator[str]:
+    if stored.is_synthetic:
+        yield "SYNTHETIC MODEL: these scores say nothing about real people."
+    if stored.caveat:
+        yield stored.caveat
+    done = rows.drop_nulls("probability")
+    yield (
+        f"Scored {counted(len(done), 'person')} with {stored.name} ({stored.variant}) of run "
+        f"{stored.run_id}: {done['is_flagged'].sum():,} flagged, {done['imputed'].count():,} with "
+        f"imputed values, {done['outside_training_range'].count():,} outside the training range."
+    )
+    if stored.weight:
+        yield f"Its probabilities are calibrated with the weight {stored.weight}."
+    if implausible := rows["implausible"].count():
+        yield f"People with an implausible value, which counts as blank: {implausible:,}."
+    if blank := len(rows) - len(done):
+        yield f"Rows left unscored, with no value for any of its variables: {blank:,}."
+
+
 def score_file(
     stored: Stored,
     path: Path,
@@ -139,31 +158,12 @@ def score_file(
         ids = table.require(ids)
     elif (ids := id_column(table, people.columns)) and ids.lower() != "id":
         log.info("Took %s for the ID.", ids)
-    for line in about_unread(
-        table, stored, [*people.columns, ids or ""], people.absent(stored.model)
-    ):
+    read = [*people.columns, ids or ""]
+    for line in about_unread(table, stored, read, people.absent(stored.model)):
         log.info(line)
-    keys = {"row": np.arange(1, table.rows.height + 1)} | (
-        {"id": table.as_typed(ids)} if ids else {}
-    )
-    rows = pl.DataFrame(keys).hstack(scored(stored, people, reason_count))
+    keys = pl.DataFrame({"row": np.arange(1, table.rows.height + 1)})
+    if ids:
+        keys = keys.with_columns(id=table.as_typed(ids))
+    rows = keys.hstack(scored(stored, people, reason_count))
     write(with_input(rows, table, ids, people.columns), out)
-    warning = "SYNTHETIC MODEL: these scores say nothing about real people."
-    lines = [warning] if stored.is_synthetic else []
-    lines += [stored.caveat] if stored.caveat else []
-    done = rows.drop_nulls("probability")
-    lines.append(
-        f"Scored {counted(len(done), 'person')} with {stored.name} ({stored.variant}) of run "
-        f"{stored.run_id}: {done['is_flagged'].sum():,} flagged, {done['imputed'].count():,} with "
-        f"imputed values, {done['outside_training_range'].count():,} outside the training range."
-    )
-    lines += (
-        [f"Its probabilities are calibrated with the weight {stored.weight}."]
-        if stored.weight
-        else []
-    )
-    if implausible := rows["implausible"].count():
-        lines.append(f"People with an implausible value, which counts as blank: {implausible:,}.")
-    if blank := len(rows) - len(done):
-        lines.append(f"Rows left unscored, with no value for any of its variables: {blank:,}.")
-    return "\n".join([*lines, str(out)])
+    return "\n".join([*summary(stored, rows), str(out)])

@@ -118,31 +118,10 @@ def with_bmi(people: Recoded, kept: list[str], is_surveys: bool) -> Recoded:
     return Recoded(kept, values[:, places], is_implausible, is_absent[:, places], people.columns)
 
 
-def recoded(table: Table, stored: Stored, year: int | None) -> Recoded:
-    used, read = (
-        stored.model.variables,
-        [c for c in table.rows.columns if c.lower() in stored.inputs],
-    )
-    if stored.is_table:
-        read += headings_for(table, stored.study, stored.codebook.variables).values()
-        cells = columns_for(table, stored.study, stored.codebook.variables)
-        table = replace(table, rows=table.rows.with_columns(cells))
-    else:
-        table, by_hand = under_plain_names(table, stored)
-        cells, read = table.rows, read + by_hand
-    possible = stored.variables + (BMI_PARTS if stored.has_bmi else [])
-    given = [name for name in possible if is_given(name, table, stored.codebook)]
-    wanted = list(dict.fromkeys(used + given))
-    codebook = codebook_for(table, stored, wanted)
-    years = years_of(table, stored, codebook, year)
+def batches_of(table: Table, cells: pl.DataFrame, years: pl.Series) -> list[raw.Batch]:
+    """One for each year's people, whose IDs are their rows."""
     groups = {year: (years == year).arg_true() for year in years.unique().sort()}
-    if stored.is_table:
-        cells = pl.DataFrame(
-            [*cells, *(table.rows[table.require(name)] for name in codebook.plain)]
-        )
-    if cells.is_empty():
-        raise lacks_all(table, used)
-    batches = [
+    return [
         raw.Batch(
             YearFile(year, table.name, "", len(rows), False),
             pl.DataFrame({"source_id": rows}),
@@ -151,8 +130,14 @@ def recoded(table: Table, stored: Stored, year: int | None) -> Recoded:
         )
         for year, rows in groups.items()
     ]
+
+
+def by_the_rules(
+    contents: raw.Contents, wanted: list[str]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Everyone's values, and which of them are missing as implausible and as not collected."""
     with connect() as connection:
-        raw.load(connection, raw.contents(codebook, batches))
+        raw.load(connection, contents)
         for model in ("int_problems", "int_wide"):
             inline.build(connection, model)
         found = (
@@ -175,8 +160,34 @@ def recoded(table: Table, stored: Stored, year: int | None) -> Recoded:
             found[gaps.filter(variable=name, missing_reason=reason)["row"], j] = True
         return found
 
-    is_absent = missing_as("not_collected") | [name not in given for name in wanted]
-    people = Recoded(wanted, values, missing_as("implausible"), is_absent, read)
+    return values, missing_as("implausible"), missing_as("not_collected")
+
+
+def recoded(table: Table, stored: Stored, year: int | None) -> Recoded:
+    used = stored.model.variables
+    read = [column for column in table.rows.columns if column.lower() in stored.inputs]
+    if stored.is_table:
+        read += headings_for(table, stored.study, stored.codebook.variables).values()
+        cells = columns_for(table, stored.study, stored.codebook.variables)
+        table = replace(table, rows=table.rows.with_columns(cells))
+    else:
+        table, by_hand = under_plain_names(table, stored)
+        cells, read = table.rows, read + by_hand
+    possible = stored.variables + (BMI_PARTS if stored.has_bmi else [])
+    given = [name for name in possible if is_given(name, table, stored.codebook)]
+    wanted = list(dict.fromkeys(used + given))
+    codebook = codebook_for(table, stored, wanted)
+    years = years_of(table, stored, codebook, year)
+    if stored.is_table:
+        computed = [table.rows[table.require(name)] for name in codebook.plain]
+        cells = pl.DataFrame([*cells, *computed])
+    if cells.is_empty():
+        raise lacks_all(table, used)
+
+    contents = raw.contents(codebook, batches_of(table, cells, years))
+    values, is_implausible, is_uncollected = by_the_rules(contents, wanted)
+    is_absent = is_uncollected | [name not in given for name in wanted]
+    people = Recoded(wanted, values, is_implausible, is_absent, read)
     if stored.has_bmi:
         is_surveys = any(map(table.find, stored.codebook.own_columns(["bmi"])))
         people = with_bmi(people, [name for name in wanted if name in stored.variables], is_surveys)

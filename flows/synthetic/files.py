@@ -56,7 +56,12 @@ def require_synthetic(paths: Sequence[Path]) -> None:
 
 
 def write_years(
-    out: Path, years: Sequence[int], scale: float = 1, file_format: str = "sas", seed: int = 1
+    out: Path,
+    years: Sequence[int],
+    scale: float = 1,
+    file_format: str = "sas",
+    seed: int = 1,
+    width: int = WIDTH,
 ) -> list[Path]:
     if not 0 < scale <= 20 or min(years) < 2007:
         raise InputError("Synthetic files need a scale above 0 and up to 20, and years from 2007.")
@@ -64,6 +69,6 @@ def write_years(
     require_synthetic(paths)
     for year, path in zip(years, paths, strict=True):
         _, rows = draw_year(year, scale, seed)
-        write_rows(padded(rows, round(WIDTH * min(scale, 1)), year), path)
+        write_rows(padded(rows, round(width * min(scale, 1)), year), path)
         log.info("Wrote %s: %s synthetic people", path.name, f"{rows.height:,}")
     return paths

@@ -1,5 +1,6 @@
 """A table with outcomes, whose variables are read as `score` reads them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -50,6 +51,41 @@ def in_population(study: Study, values: pl.DataFrame) -> tuple[pl.Series, list[s
     return values.select(pl.all_horizontal(rules).fill_null(False)).to_series(), notes
 
 
+def persons_of(
+    table: Table, source: TableSource, outcome: pl.Series, read: list[str], study: Study
+) -> persons.Persons:
+    """Of the columns that were not read, only an ID matters, and so none of them is asked about."""
+    fixed = {source.outcome, source.weight, source.stratum, yearly.SYNTHETIC_MARK}
+    names = [name for name in table.rows.columns if name not in fixed]
+    found = persons.find(table, source, names, outcome, read, set(names) - set(read))
+    if found.questions:
+        raise refusal(found.questions, table.name, study)
+    return found
+
+
+def with_groups(
+    stored: Stored, design: pl.DataFrame, values: pl.DataFrame
+) -> tuple[People, pl.DataFrame]:
+    """The people, and the subgroups that each is in."""
+    codebook = stored.codebook
+    categorical = [n for n in values.columns if codebook.variables[n]["kind"] == "categorical"]
+    people = People.from_frames(design, values, categorical)
+    years = pl.repeat(None, len(people), dtype=pl.Int32, eager=True)
+    levels = codebook.models["int_codes"].drop_nulls("value").rename({"meaning": "label"})
+    survey = codebook.catalogue.survey
+    return people, groups_of(survey, values, categorical, years, people.weight, levels)
+
+
+def about_rows(found: persons.Persons, is_eligible: pl.Series) -> Iterator[str]:
+    if found.keys:
+        yield (
+            f"Rows that share a {found.keys[0].name} are one person, and are resampled together. "
+            "The counts are of rows."
+        )
+    if left_out := (~is_eligible).sum():
+        yield f"{left_out:,} rows are left out, for no outcome or weight, or another age or sex."
+
+
 def sample_of(
     study: Study, stored: Stored, source: TableSource, year: int | None, describes_outcome: bool
 ) -> Sample:
@@ -61,14 +97,8 @@ def sample_of(
     outcome = outcomes_of(table, spelt["outcome"], study, describes_outcome)
     no_predictors = {spelt[key] for key in ("outcome", "weight") if key in spelt}
     read = recoded(replace(table, rows=table.rows.drop(no_predictors)), stored, year)
-    # Of the other columns, only an ID matters, and so none of them is asked about.
-    fixed = {*no_predictors, source.stratum, yearly.SYNTHETIC_MARK}
-    names = [name for name in table.rows.columns if name not in fixed]
-    found = persons.find(
-        table, source, names, outcome, read.columns, set(names) - set(read.columns)
-    )
-    if found.questions:
-        raise refusal(found.questions, table.name, study)
+    found = persons_of(table, source, outcome, read.columns, study)
+
     design, _ = design_of(table, source, found)
     values = pl.DataFrame(read.values, read.variables, orient="row").fill_nan(None)
     is_in_scope, unapplied = in_population(study, values)
@@ -81,14 +111,8 @@ def sample_of(
         pl.when(has_weight).then(pl.col("stratum", "psu")).rank("dense").cast(int) - 1
     )
     strata = design.drop_nulls("psu").unique("psu").sort("psu")["stratum"].to_numpy()
-    design, values = design.filter(is_eligible), values.filter(is_eligible)
-    kinds = {name: stored.codebook.variables[name]["kind"] for name in read.variables}
-    categorical = [name for name, kind in kinds.items() if kind == "categorical"]
-    people = People.from_frames(design, values, categorical)
-    years = pl.repeat(None, len(people), dtype=pl.Int32, eager=True)
-    levels = stored.codebook.models["int_codes"].drop_nulls("value").rename({"meaning": "label"})
-    survey = stored.codebook.catalogue.survey
-    groups = groups_of(survey, values, categorical, years, people.weight, levels)
+    people, groups = with_groups(stored, design.filter(is_eligible), values.filter(is_eligible))
+
     own = outcome_of(stored.study)
     about: dict[str, object] = {
         "source": table.name,
@@ -97,15 +121,7 @@ def sample_of(
         **{f"{role}_column": spelt.get(role) for role in ROLES},
     }
     notes = [*table.notes, f"The outcome is the column {spelt['outcome']}.", *unapplied]
-    if found.keys:
-        notes.append(
-            f"Rows that share a {found.keys[0].name} are one person, and are resampled together. "
-            "The counts are of rows."
-        )
-    if left_out := (~is_eligible).sum():
-        notes.append(
-            f"{left_out:,} rows are left out, for no outcome or weight, or another age or sex."
-        )
+    notes += about_rows(found, is_eligible)
     ids = table.key(key) if (key := source.id or id_column(table, read.columns)) else found.row_ids
     places = ids.filter(is_eligible).to_list(), np.flatnonzero(is_eligible) + 1
     return Sample(people, read.is_absent[is_eligible], strata, groups, about, notes, *places)

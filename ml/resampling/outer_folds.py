@@ -1,7 +1,6 @@
 """Nested cross-validation: everyone is predicted once, by a procedure that never saw them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -15,11 +14,6 @@ from ml.people import People
 from ml.procedure import Procedure
 
 FEWEST_FOLDS = 3  # one is held out, and the procedure needs two of its own
-
-
-def with_test_fold(people: People) -> People:
-    """Test people have no fold, and become one more."""
-    return replace(people, fold=np.where(people.fold == 0, people.fold.max() + 1, people.fold))
 
 
 def verdicts(models: dict[str, Model], people: People, fold: int) -> pl.DataFrame:
