@@ -66,12 +66,12 @@ def require_whole_transport(data: bytes, rows: int, about: Any, name: str) -> No
 
 def read_statistical(data: bytes, name: str, suffix: str, keep_missing_codes: bool) -> Table:
     def read(**options: object) -> Any:
-        # Asked for a polars frame, the library panics at a date that is out of range.
-        columns, about = READERS[suffix](io.BytesIO(data), output_format="dict", **options)
+        # Asked for a polars frame, the library is slower, and panics at a date out of range.
+        rows, about = READERS[suffix](io.BytesIO(data), **options)
         single = {
             c: pl.Float32 for c, kind in about.readstat_variable_types.items() if kind == "float"
         }
-        return pl.DataFrame(columns, schema_overrides=single, strict=False), about
+        return pl.from_pandas(rows, schema_overrides=single), about
 
     _, declared = read(metadataonly=True, encoding="latin1")
     limits.require_shape(declared.number_rows or 0, declared.number_columns, name)

@@ -153,6 +153,8 @@ def publishing(workspace: Workspace, study: str, cohort: Path | None) -> Iterato
         draft.path.parent.mkdir()
         if versions:
             copies.snapshot(link, draft.path.parent)
+        elif cohort:
+            shutil.copyfile(cohort, draft.path)
         with connect(draft.path) as connection:
             if versions:
                 baseline = {
@@ -160,7 +162,7 @@ def publishing(workspace: Workspace, study: str, cohort: Path | None) -> Iterato
                     "state": seen[versions[-1]],
                 }
                 write_json(versions[-1].with_name("baseline.json"), baseline)
-            if cohort:
+            if versions and cohort:
                 replace_cohort(connection, study, cohort)
             tables.create_schema(connection, "results")
             merges = {

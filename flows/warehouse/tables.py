@@ -19,6 +19,7 @@ def create_schema(connection: Connection, schema: str) -> None:
 
     That is also the migration from every earlier workspace format, which lacks only columns.
     """
+    connection.begin()  # or each of some hundred statements would wait for the disk
     connection.execute(f"create schema if not exists {schema}")
     query = (
         "select table_name, list(column_name) from duckdb_columns() where schema_name = ? and "
@@ -36,6 +37,7 @@ def create_schema(connection: Connection, schema: str) -> None:
             connection.execute(f"create table {name} ({', '.join(typed)})")
             connection.execute(f"comment on table {name} is {literal(table['description'])}")
         describe(connection, name, {column["name"]: column["description"] for column in new})
+    connection.commit()
 
 
 def append(connection: Connection, table: str, rows: pl.DataFrame) -> None:

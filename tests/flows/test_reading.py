@@ -3,7 +3,7 @@
 import gzip
 import random
 import struct
-from datetime import timedelta
+from datetime import date, timedelta
 
 import openpyxl
 import pandas as pd
@@ -200,6 +200,15 @@ def test_rows_that_sas_has_marked_as_deleted_are_left_out(tmp_path):
     data[sizes + 7 * 8] = 1  # and there is no other
     path.write_bytes(data)
     assert read_table(path).rows["age"].to_list() == [10, 30]
+
+
+def test_whole_numbers_with_gaps_and_far_dates_keep_their_values(tmp_path):
+    rows = pd.DataFrame({"id": pd.array([None, 2_000_000_001], "Int32"), "age": [50, 60]})
+    rows.to_stata(tmp_path / "a.dta", write_index=False)
+    assert read_table(tmp_path / "a.dta").rows.rows() == [(None, 50), (2_000_000_001, 60)]
+    dates = pd.DataFrame({"age": [50.0, 60.0], "left": [None, date(9999, 12, 31)]})
+    pyreadstat.write_sav(dates, tmp_path / "a.sav")
+    assert read_table(tmp_path / "a.sav").rows["left"].to_list() == [None, "9999-12-31"]
 
 
 def test_single_precision_reads_as_it_was_typed(tmp_path):
