@@ -50,7 +50,7 @@ def verdict(people: pl.DataFrame, who: np.ndarray, naming: str, drift: float, pa
         rows = rows.with_columns(subject=pl.Series(name(who)))
     rows.write_csv(path)
     try:
-        design = prepare(TableSource(path, "y"), Study(name="table")).design
+        design = prepare(TableSource(path, "y"), Study(name="table")).batch.design
     except InputError as error:
         return "asked for --id" if "--id" in str(error) else "refused otherwise"
     if len(who) == len(set(who)):
