@@ -63,6 +63,7 @@ class Cluster:
             self.client = distributed.Client(address, timeout=15, set_as_default=False)
         except OSError as error:
             raise InputError(f"No Dask scheduler answers at {address}.") from error
+        log.info("Working on the Dask cluster at %s.", address)
         self.address, self.stopped = address, threading.Event()
         self.cause: InputError = LostWorkerError("The run has been stopped.")
         threading.Thread(target=self.watch, daemon=True).start()

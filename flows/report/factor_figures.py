@@ -70,8 +70,9 @@ def vif_and_boruta(content: Content) -> Sketch:
     )
 
 
-def ranking(content: Content) -> Sketch:
-    rows = content.factors.head(SHOWN)
+def ranking(content: Content) -> Sketch | None:
+    if (rows := content.factors.head(SHOWN)).is_empty():
+        return None
     figure = canvas(0.29 * len(rows) + 0.9)
     axes, place = figure.subplots(), np.arange(len(rows))
     share, low, high = 100 * rows["share", "share_low", "share_high"].to_numpy().T

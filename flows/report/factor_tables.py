@@ -70,8 +70,9 @@ def factors(content: Content, title: str, rows: pl.DataFrame) -> Table:
     )
 
 
-def top_factors(content: Content) -> Table:
-    count = len(content.factors)
+def top_factors(content: Content) -> Table | None:
+    if not (count := len(content.factors)):
+        return None
     which = f"The {SHOWN} most important of the {count}" if count > SHOWN else "Importance of the"
     return factors(
         content, f"{which} variables in the recommended model", content.factors.head(SHOWN)

@@ -89,6 +89,8 @@ def against_baselines(content: Content) -> str:
 
 
 def top_factors(content: Content) -> str:
+    if content.factors.is_empty():  # 0.2.0 could recommend a baseline, and explained none
+        return "This run did not rank the recommended model's factors. A new run does."
     named = (f"{r['label']} ({r['finding']})" for r in content.factors.head(TOP).to_dicts())
     return (
         f"The model relied most on {listed(named)}. The brackets say what goes with a higher "
@@ -98,7 +100,8 @@ def top_factors(content: Content) -> str:
 
 def ties(content: Content) -> str:
     """The top factors in tiers. Each tier is clearly ahead of all that follow."""
-    rows = content.factors.to_dicts()
+    if not (rows := content.factors.to_dicts()):
+        return ""
     if not rows[0]["refits"]:
         reason = content.fact("refit", "left_out")
         return f"How far this order is due to chance is unknown{when(reason, f': {reason}')}."

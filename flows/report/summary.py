@@ -32,7 +32,7 @@ def performance(content: Content) -> list[str]:
 def factors(content: Content) -> list[str]:
     lines = ["Top factors of the recommended model (associations, not causes):"]
     for row in content.factors.head(findings.TOP).to_dicts():
-        ranks = when(row["refits"], f" (rank {row['rank_low']}-{row['rank_high']})")
+        ranks = when(row["refits"], f" (rank {row['rank_low']}–{row['rank_high']})")
         lines.append(f"  {row['rank']}. {row['label']}: {row['finding']}{ranks}")
     return lines + list(filter(None, [findings.ties(content), findings.weak_signal(content)]))
 

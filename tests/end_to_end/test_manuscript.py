@@ -232,7 +232,7 @@ def test_the_papers_protocol_says_what_it_inflates(home):
 
 
 def test_a_run_without_records_gets_a_report_that_claims_no_methods(home, tmp_path):
-    """As 0.2.0 stored it."""
+    """As 0.2.0 stored it. That could also recommend a baseline, which it did not explain."""
     shutil.copytree(home / "noise_run", tmp_path / "old_run", symlinks=True)
     with connect(tmp_path / "old_run/cvd.duckdb") as connection:
         for table in ("steps", "cross_validation", "sample_size", "factor_shapes", "coefficients"):
@@ -243,3 +243,10 @@ def test_a_run_without_records_gets_a_report_that_claims_no_methods(home, tmp_pa
     assert "kept no record of this run's steps" in page
     assert "never seen, in the test set" in page
     assert not re.search(r"Boruta trials|Rank \(95% CI\)", page)
+
+    with connect(tmp_path / "old_run/cvd.duckdb") as connection:
+        connection.execute("update results.runs set recommended_model = 'age_sex'")
+    assert main(["report", "--workspace", str(tmp_path / "old_run")]) == 0
+    page = page_of(tmp_path, "old")
+    assert "did not rank the recommended model's factors" in page
+    assert "Direction of each association" in page

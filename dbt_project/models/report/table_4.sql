@@ -14,13 +14,13 @@ with directions as (
 )
 
 select
-    factors.run_id,
-    factors.is_synthetic,
-    factors.protocol,
-    factors.label,
-    factors.unit,
-    factors.kind,
-    factors.variable,
+    run.run_id,
+    run.is_synthetic,
+    run.protocol,
+    variables.label,
+    variables.unit,
+    variables.kind,
+    variables.variable,
     {%- for name in names %}
         directions.{{ name }},
     {%- endfor %}
@@ -31,6 +31,10 @@ select
     factors.odds_ratio,
     factors.odds_ratio_low,
     factors.odds_ratio_high
-from {{ ref('factors') }} as factors
-left join directions on factors.variable = directions.variable
-order by factors.rank
+from {{ source('results', 'variables') }} as variables
+inner join {{ ref('latest_run') }} as run on variables.run_id = run.run_id
+left join {{ ref('factors') }} as factors on variables.variable = factors.variable
+left join directions on variables.variable = directions.variable
+-- A run of 0.2.0 has no factors if it recommended a baseline.
+where factors.variable is not null or directions.variable is not null
+order by factors.rank, variables.sort_order
