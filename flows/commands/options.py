@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser
 from collections.abc import Callable
+from importlib import metadata
 
 DATA = "the folder of yearly files, or one file"
 
@@ -156,6 +157,7 @@ def parser() -> ArgumentParser:
         prog="knhanes",
         description="Find cardiocerebrovascular disease in KNHANES and rank its risk factors.",
     )
+    root.add_argument("--version", action="version", version=metadata.version("knhanes-cvd"))
     commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (_, summary, options) in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
