@@ -45,6 +45,7 @@ class Trial:
         self.settings = settings
         self.data, self.workspace, self.seed = home / "data", home / "workspace", 1
         self.known: dict[tuple[str, str], tuple[int, int]] = {}
+        write_years(self.data, [2012, 2013], 0.3)
 
     def launch(self) -> subprocess.Popen[bytes]:
         options = [f"--set={setting}" for setting in [*self.settings, f"seed={self.seed}"]]
@@ -64,8 +65,7 @@ class Trial:
         )
 
     def start(self) -> None:
-        write_years(self.data, [2012, 2013], 0.3)
-        assert self.launch().wait() == 0
+        """After a first run."""
         with Analyst(self.workspace / "cvd.duckdb") as analyst:
             analyst.ask("create table mine as select 42 as answer")
         self.verify()
@@ -122,6 +122,7 @@ def main(kills: int) -> None:
     rng, struck = random.Random(1), Counter[str]()
     with tempfile.TemporaryDirectory() as home:
         trial = Trial(Path(home))
+        assert trial.launch().wait() == 0
         trial.start()
         while struck.total() < kills:
             stage, longest = rng.choice(MOMENTS)

@@ -15,6 +15,7 @@ pytestmark = pytest.mark.usefixtures("undrawn")
 
 def test_kills_and_a_full_disk_lose_nothing(tmp_path, monkeypatch):
     trial = Trial(tmp_path, [*TINY, FEW, "workers=1"])
+    run(trial.workspace, trial.data, *TINY, FEW, f"seed={trial.seed}")
     trial.start()
     for stage, delay in (("evaluate", 0.0), ("publish", 0.3)):
         assert stage in trial.kill(stage, delay)

@@ -245,8 +245,11 @@ def test_a_run_without_records_gets_a_report_that_claims_no_methods(home, tmp_pa
     assert not re.search(r"Boruta trials|Rank \(95% CI\)", page)
 
     with connect(tmp_path / "old_run/cvd.duckdb") as connection:
-        connection.execute("update results.runs set recommended_model = 'age_sex'")
+        connection.execute("update results.runs set recommended_model = 'logistic'")
+        connection.execute("delete from results.importance where model = 'logistic'")
+        connection.execute("delete from results.shap_values where model = 'logistic'")
     assert main(["report", "--workspace", str(tmp_path / "old_run")]) == 0
+    page_of.cache_clear()
     page = page_of(tmp_path, "old")
     assert "did not rank the recommended model's factors" in page
     assert "Direction of each association" in page

@@ -198,7 +198,7 @@ def test_a_rerun_recomputes_nothing(workspace, small_years, caplog):
     assert (workspace / "cvd.duckdb").resolve() == before
 
 
-def test_other_formats_and_orders_give_the_same_tables(workspace, tmp_path):
+def test_other_formats_and_orders_give_the_same_tables(workspace, tmp_path, undrawn):
     for name, year in (("a/hn13_all.csv", 2013), ("b/HN12_ALL.CSV", 2012)):
         (path := tmp_path / "data" / name).parent.mkdir(parents=True)
         draw_year(year, 0.3, 1)[1].reverse().write_csv(path)
@@ -229,13 +229,13 @@ def test_scoring_raw_files_reproduces_the_predictions(model, workspace, small_ye
     rows = pl.concat(
         [read_table(path).rows for path in sorted(small_years.iterdir())], how="diagonal"
     )
-    found = score(workspace, rows, tmp_path, "--model", model, "--variant", "plain")
-    rows, found = (frame.filter(found["probability"].is_not_null()) for frame in (rows, found))
-    found = found.with_columns(participant_id=rows["year"].cast(int).cast(str) + "-" + pl.col("id"))
     stored = query(
         workspace, f"from results.predictions where model = '{model}' and variant = 'plain'"
     )
-    both = stored.join(found, "participant_id")
+    keys = rows["year"].cast(int).cast(str) + "-" + rows["ID"]
+    is_tested = keys.is_in(stored["participant_id"].implode())
+    found = score(workspace, rows.filter(is_tested), tmp_path, "--model", model, "--variant=plain")
+    both = stored.join(found.with_columns(participant_id=keys.filter(is_tested)), "participant_id")
     assert len(both) == len(stored) > 500
     assert (both["probability"] - both["probability_right"]).abs().max() < 1e-6
     total = found.select(
@@ -425,7 +425,7 @@ def test_plain_dbt_builds_tests_and_documents_the_project(workspace, tmp_path):
 def test_bad_input_gets_one_message_and_loses_nothing(workspace, small_years, tmp_path):
     before = (workspace / "cvd.duckdb").resolve()
     draw_year(2014, 0.05, 1)[1].with_columns(BP1=7).write_csv(tmp_path / "hn14_all.csv")
-    result = knhanes("run", "--data", tmp_path, "--workspace", workspace)
+    result = knhanes("run", "--data", tmp_path, "--workspace", workspace, "--set", "workers=1")
     assert (result.returncode, result.stdout) == (1, "")
     assert "error: hn14_all.csv, column BP1: unknown code 7 in 378 rows" in result.stderr
     assert "Traceback" not in result.stderr

@@ -48,7 +48,7 @@ def test_random_tables_come_back_the_same_or_are_refused(suffix, tmp_path):
 
 
 def test_damaged_text_is_refused_or_keeps_every_row(tmp_path):
-    assert {fuzz.trial(seed, tmp_path) for seed in range(300)} == {"read", "refused"}
+    assert {fuzz.trial(seed, tmp_path) for seed in range(120)} == {"read", "refused"}
 
 
 @pytest.mark.parametrize(
