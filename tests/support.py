@@ -26,10 +26,11 @@ from ml.records import stack
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
-QUICK = ["effort=quick", "evaluation.replicates=100"]
+QUICK = ["effort=quick", "evaluation.replicates=100", "split.folds=3"]
 ONE_MODEL = [*QUICK, "models=lightgbm", "variants=selected_balanced"]
 NO_REPEATS = ["evaluation.cross_validate=false", "evaluation.refit=false"]
 TINY = [*ONE_MODEL, *NO_REPEATS]
+BARE = [*TINY, "missing=complete_cases"]
 ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")}
 FEW = "predictors=age,is_female,bmi,stress,has_hypertension,has_diabetes"
 

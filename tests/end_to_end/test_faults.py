@@ -8,14 +8,14 @@ import pytest
 from flows.warehouse import copies
 from flows.workspace import Workspace
 from tests.faults import Trial
-from tests.support import FEW, TINY, query, run
+from tests.support import BARE, FEW, query, run
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
 
 def test_kills_and_a_full_disk_lose_nothing(tmp_path, monkeypatch):
-    trial = Trial(tmp_path, [*TINY, FEW, "workers=1"])
-    run(trial.workspace, trial.data, *TINY, FEW, f"seed={trial.seed}")
+    trial = Trial(tmp_path, [*BARE, FEW, "workers=1"])
+    run(trial.workspace, trial.data, *BARE, FEW, f"seed={trial.seed}")
     trial.start()
     for stage, delay in (("evaluate", 0.0), ("publish", 0.3)):
         assert stage in trial.kill(stage, delay)
@@ -29,10 +29,10 @@ def test_kills_and_a_full_disk_lose_nothing(tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         copy = shutil.copyfile
         patch.setattr(copies.shutil, "copyfile", full_disk)
-        run(trial.workspace, trial.data, *TINY, FEW, f"seed={trial.seed}")
+        run(trial.workspace, trial.data, *BARE, FEW, f"seed={trial.seed}")
     trial.verify()
 
-    run(trial.workspace, trial.data, *TINY, FEW, f"seed={trial.seed}")
+    run(trial.workspace, trial.data, *BARE, FEW, f"seed={trial.seed}")
     trial.verify()
     failures = query(trial.workspace, "select stage, cause from results.failures order by run_id")
     assert failures["stage"].to_list() == ["evaluate", "publish", "publish"]

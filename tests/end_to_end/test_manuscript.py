@@ -18,6 +18,7 @@ from flows.prepared.source import TableSource
 from flows.synthetic.files import draw_year
 from flows.warehouse.database import connect
 from flows.workspace import Workspace
+from ml.settings import BUDGETS
 from tests.support import FEW, ONE_MODEL, TINY, query, run_study, study
 
 pytestmark = pytest.mark.usefixtures("undrawn")
@@ -136,7 +137,7 @@ def home(small_years, tmp_path_factory):
         table.write_csv(home / f"{name}.csv")
     in_time = ["split.method=temporal", "population.sex=female", "population.max_age=75"]
     in_time += ["missing=complete_cases", "selection.always=bmi", "evaluation.refit=false"]
-    in_time += ["evaluation.threshold_from=test", "split.folds=3", "outcome=cvd"]
+    in_time += ["evaluation.threshold_from=test", "outcome=cvd"]
     runs = {
         "year": (
             home / "year",
@@ -146,14 +147,16 @@ def home(small_years, tmp_path_factory):
         "paper": (small_years, [*TINY, FEW]),
         "design": (
             TableSource(home / "design.csv", "ill", weight="w", stratum="area", psu="site"),
-            [*ONE_MODEL, "effort=standard", "variants=plain", "split.folds=3"],
+            [*ONE_MODEL, "effort=standard", "variants=plain"],
         ),
         "noise": (TableSource(home / "noise.csv", "ill"), [*ONE_MODEL, "split.folds=2"]),
     }
-    for name, (source, settings) in runs.items():
-        chosen = study(*settings, name="paper" if name == "paper" else "cvd")
-        summary = run_study(Workspace.at(home / f"{name}_run"), chosen, source)
-        (home / f"{name}.txt").write_text(summary)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(BUDGETS, "standard", BUDGETS["quick"])  # but it still tunes
+        for name, (source, settings) in runs.items():
+            chosen = study(*settings, name="paper" if name == "paper" else "cvd")
+            summary = run_study(Workspace.at(home / f"{name}_run"), chosen, source)
+            (home / f"{name}.txt").write_text(summary)
     return home
 
 

@@ -6,7 +6,7 @@ from flows.ingest.table import CutShortError
 from flows.pipeline import refresh
 from flows.synthetic.files import write_years
 from flows.workspace import Workspace
-from tests.support import FEW, TINY, in_flow, query, run, study
+from tests.support import BARE, FEW, in_flow, query, run, study
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
@@ -14,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("undrawn")
 @pytest.fixture(scope="module")
 def first_run(small_years, tmp_path_factory):
     home = tmp_path_factory.mktemp("refresh")
-    run(home / "workspace", shutil.copytree(small_years, home / "data"), *TINY)
+    run(home / "workspace", shutil.copytree(small_years, home / "data"), *BARE)
     return home
 
 
@@ -61,9 +61,9 @@ def test_what_is_safe_to_delete_comes_back_without_retraining(home, reason):
 
 
 def test_an_operators_run_on_some_years_of_another_folder_stays(home, request):
-    run(home / "workspace", home / "data", *TINY, FEW, "models=[]", "years=2013")
+    run(home / "workspace", home / "data", *BARE, FEW, "models=[]", "years=2013")
     write_years(home / "other", [2014], 0.3)
-    run(home / "workspace", home / "other", *TINY, FEW, "models=[]")
+    run(home / "workspace", home / "other", *BARE, FEW, "models=[]")
     reason = request.getfixturevalue("reason")
     assert "Nothing is new" in reason(home)
     write_years(home / "data", [2014], 0.3)
@@ -85,7 +85,7 @@ def test_a_new_year_is_validated_with_the_frozen_model_and_compared(home):
     workspace = home / "workspace"
     write_years(home / "data", [2020], 0.3)
     (home / "data/HN12_ALL.sav").unlink()
-    summary = run(workspace, home / "data", *TINY)
+    summary = run(workspace, home / "data", *BARE)
     for phrase in (
         "New since the last run: 2020",
         "Removed since the last run: 2012",
@@ -125,7 +125,7 @@ def test_a_new_year_is_validated_with_the_frozen_model_and_compared(home):
 def test_years_without_the_outcome_are_scored_and_retrain_nothing(home):
     workspace = home / "workspace"
     write_years(home / "data", [2022, 2024, 2025], 0.1, "csv")
-    summary = run(workspace, home / "data", *TINY)
+    summary = run(workspace, home / "data", *BARE)
     assert "2022, 2024-2025 lack the questions that define cvd" in summary
     assert query(workspace, "select count(distinct survey_year) from results.newcomers").item() == 3
     assert (

@@ -110,7 +110,7 @@ def test_everyone_is_tested_once_and_the_headline_is_their_auc(workspace):
     found, weight = dict(headline["metric", "estimate"].rows()), rows["pooled_weight"]
     assert len(rows) == query(workspace, "select eligible from results.runs").item()
     assert len(rows.unique("psu")) == len(rows.unique(["psu", "fold"]))
-    assert rows.filter(split="test")["fold"].unique().item() == 6
+    assert rows.filter(split="test")["fold"].unique().item() == 4
     assert len(found) == len(headline)
     assert found["auc"] == pytest.approx(
         roc_auc_score(rows["outcome"], rows["score"], sample_weight=weight)

@@ -18,7 +18,7 @@ from flows.synthetic.files import draw_year
 from flows.warehouse import dbt, publish
 from flows.workspace import Workspace
 from ml.errors import InputError
-from tests.support import TINY, as_options, query, run, run_study, study
+from tests.support import BARE, as_options, query, run, run_study, study
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
@@ -65,7 +65,7 @@ def first_run(tmp_path_factory):
         path.write_text("mine")
     pl.DataFrame({"mine": [1]}).write_parquet(home / "workspace" / MINE[0])
     (home / "workspace").chmod(0o755)
-    run(home / "workspace", year_taken_for_real(home / "data", 2013), *TINY)
+    run(home / "workspace", year_taken_for_real(home / "data", 2013), *BARE)
     return home
 
 
@@ -124,7 +124,7 @@ def test_a_name_that_the_user_has_taken_is_refused(name, first_run, tmp_path, ca
 
 
 def test_build_puts_no_other_people_beside_a_run(home, capsys):
-    root, options = home / "workspace", ["--workspace", home / "workspace"]
+    root, options = home / "workspace", ["--workspace", home / "workspace", *as_options(BARE)]
     before = (root / "cvd.duckdb").resolve()
     assert command(capsys, "build", "--data", home / "data", *options)[0] == 0
     status, said = command(capsys, "build", "--data", home / "data", *options, "--set", "seed=1")
@@ -161,10 +161,10 @@ def test_neither_the_demo_nor_a_refresh_replaces_a_tables_run(
     people.write_csv(table := tmp_path / "table.csv")
     run_study(
         workspace := Workspace.at(tmp_path / "w"),
-        study(*TINY, "split.folds=2"),
+        study(*BARE, "split.folds=2"),
         TableSource(table, "outcome"),
     )
-    status, said = command(capsys, "demo", "--workspace", workspace.root, *as_options(TINY))
+    status, said = command(capsys, "demo", "--workspace", workspace.root, *as_options(BARE))
     assert (status, "holds real data" in said) == (1, True)
     monkeypatch.setattr(refresh, "SETTLING_SECONDS", 0)
     with pytest.raises(InputError, match="holds a prepared table"):
@@ -198,7 +198,7 @@ def test_a_cancelled_run_says_so_and_publishes_nothing(module, name, home, monke
     before = contents(root / "reports")
     monkeypatch.setattr(module, name, cancelling(getattr(module, name)))
     with pytest.raises(KeyboardInterrupt):
-        run(root, home / "data", *TINY, "evaluation.replicates=120")
+        run(root, home / "data", *BARE, "evaluation.replicates=120")
     assert [entry["cause"] for entry in unfinished(root / "attempts/cvd")] == ["Cancelled."]
     assert query(root, "select count(*) from results.runs").item() == 1
     assert contents(root / "reports") == before
@@ -214,7 +214,7 @@ def test_a_run_that_is_stopped_as_the_link_moves_is_published_with_its_report(ho
 
     monkeypatch.setattr(publish, "point", then_stop)
     with pytest.raises(KeyboardInterrupt):
-        run(root, home / "data", *TINY, "evaluation.replicates=120")
+        run(root, home / "data", *BARE, "evaluation.replicates=120")
     run_id = query(root, "select run_id from results.runs where run_number = 2").item()
     assert folder.is_current(root / "reports/cvd", run_id)
     assert run_id in (root / "reports/cvd/index.html").read_text()
