@@ -134,7 +134,8 @@ class Content:
     def compared(self) -> list[Key]:
         """The recommended model and the baselines."""
         present = self.headline.metrics["model"]
-        return [self.recommended, *((name, "plain") for name in BASELINES if name in present)]
+        baselines = [(name, "plain") for name in BASELINES if name in present]
+        return list(dict.fromkeys([self.recommended, *baselines]))
 
     @property
     def classifiers(self) -> list[str]:

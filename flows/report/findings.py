@@ -65,11 +65,12 @@ def performance(content: Content) -> str:
     found, cleared, right = (
         headline.metric(model, name)["estimate"] for name in ("sensitivity", "specificity", "ppv")
     )
+    name = when(model[0] != RECOMMENDED, f", {content.name_of(model)},")
     return sentences(
-        f"The recommended model was tested on people it had never seen, in {headline.where}. Its "
-        f"area under the curve (AUC) was {estimate_of(headline.metric(model, 'auc'))}, where 0.5 "
-        f"is chance and 1 is perfect. It flagged {found:.0%} of cases and cleared {cleared:.0%} of "
-        "non-cases.",
+        f"The recommended model{name} was tested on people it had never seen, in {headline.where}.",
+        f"Its area under the curve (AUC) was {estimate_of(headline.metric(model, 'auc'))}, where "
+        f"0.5 is chance and 1 is perfect. It flagged {found:.0%} of cases and cleared "
+        f"{cleared:.0%} of non-cases.",
         "" if right is None else f"Of those it flagged, {right:.0%} were cases.",
     )
 

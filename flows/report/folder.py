@@ -37,12 +37,19 @@ def page_last(names: list[str]) -> list[str]:
 
 
 def withdraw(folder: Path, draft: Path) -> None:
-    """Removes the report that a sealed draft is about to replace. An edited file is renamed."""
+    """Removes the report that a sealed draft is about to replace. An edited file is renamed.
+
+    A report of 0.2.0 is moved aside whole: it has no digests, and cannot be made again in full.
+    """
     old, new = read_json(folder / RECORD), read_json(draft / RECORD)
     if new and old != new:
         for name in reversed(page_last(old.get("files", []))):
             path, written = folder / name, old.get("digests", {}).get(name)
-            if written and path.exists() and (found := digest_of(path)) != written:
+            if not written and path.exists():
+                aside = folder / f"earlier_{old['run_id']}" / name
+                aside.parent.mkdir(parents=True, exist_ok=True)
+                path.rename(aside)
+            elif path.exists() and (found := digest_of(path)) != written:
                 path.rename(path.with_stem(f"{path.stem}_edited_{old['run_id']}_{found[:4]}"))
             path.unlink(missing_ok=True)
         write_json(folder / RECORD, new)

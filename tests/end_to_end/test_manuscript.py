@@ -256,3 +256,5 @@ def test_a_run_without_records_gets_a_report_that_claims_no_methods(home, tmp_pa
     page = page_of(tmp_path, "old")
     assert "did not rank the recommended model's factors" in page
     assert "Direction of each association" in page
+    assert "The recommended model, Spline logistic, was tested" in page
+    assert not re.search(r">Spline logistic</th>\s*<th[^>]*>Spline logistic<", page)

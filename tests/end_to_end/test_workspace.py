@@ -178,6 +178,18 @@ def test_an_edited_file_of_the_report_is_kept(home, capsys):
     assert (pack / "methods.docx").read_bytes().startswith(b"PK")
 
 
+def test_a_report_of_0_2_is_moved_aside_whole(home, capsys):
+    report = home / "workspace/reports/cvd"
+    record = json.loads((report / folder.RECORD).read_text())
+    del record["digests"]
+    (report / folder.RECORD).write_text(json.dumps(record))
+    before = {name: (report / name).read_bytes() for name in record["files"]}
+    assert command(capsys, "report", "--workspace", home / "workspace")[0] == 0
+    aside = report / f"earlier_{record['run_id']}"
+    assert {name: (aside / name).read_bytes() for name in before} == before
+    assert folder.is_current(report, record["run_id"])
+
+
 def cancelling(function):
     """As a library does that reports the signal's exception as a fault of its own."""
 

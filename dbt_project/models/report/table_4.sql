@@ -27,14 +27,16 @@ select
     directions.average,
     factors.direction as recommended,
     factors.rank,
-    factors.per_units,
-    factors.odds_ratio,
-    factors.odds_ratio_low,
-    factors.odds_ratio_high
+    odds.per_units,
+    odds.odds_ratio,
+    odds.ci_low as odds_ratio_low,
+    odds.ci_high as odds_ratio_high
 from {{ source('results', 'variables') }} as variables
 inner join {{ ref('latest_run') }} as run on variables.run_id = run.run_id
 left join {{ ref('factors') }} as factors on variables.variable = factors.variable
 left join directions on variables.variable = directions.variable
+left join {{ source('results', 'odds_ratios') }} as odds
+    on run.run_id = odds.run_id and variables.variable = odds.variable and odds.level is null
 -- A run of 0.2.0 has no factors if it recommended a baseline.
 where factors.variable is not null or directions.variable is not null
 order by factors.rank, variables.sort_order
