@@ -233,9 +233,10 @@ def test_scoring_raw_files_reproduces_the_predictions(model, workspace, small_ye
         workspace, f"from results.predictions where model = '{model}' and variant = 'plain'"
     )
     keys = rows["year"].cast(int).cast(str) + "-" + rows["ID"]
-    is_tested = keys.is_in(stored["participant_id"].implode())
-    found = score(workspace, rows.filter(is_tested), tmp_path, "--model", model, "--variant=plain")
-    both = stored.join(found.with_columns(participant_id=keys.filter(is_tested)), "participant_id")
+    rows = rows.filter(keys.is_in(stored["participant_id"].implode()))
+    found = score(workspace, rows, tmp_path, "--model", model, "--variant", "plain")
+    found = found.with_columns(participant_id=rows["year"].cast(int).cast(str) + "-" + pl.col("id"))
+    both = stored.join(found, "participant_id")
     assert len(both) == len(stored) > 500
     assert (both["probability"] - both["probability_right"]).abs().max() < 1e-6
     total = found.select(
